@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/relay"
+	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
 )
 
 const (

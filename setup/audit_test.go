@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 	"github.com/pgreadonly/pgreadonly/setup"
 )
 

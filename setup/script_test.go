@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 )
 
 const shop = `CREATE TABLE item (id serial PRIMARY KEY, name text); INSERT INTO item (name) VALUES ('pen');

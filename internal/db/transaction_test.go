@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 type description struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestTheHandshakeOffersFiveSmallReadOnlyTools(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(servertest.Main(m)) }

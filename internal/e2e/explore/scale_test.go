@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestRepliesStaySmallOnALargeCatalog(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/relay"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(servertest.Main(m)) }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestTheTimeoutIsSetInsideEveryTransactionWhateverTheRoleHas(t *testing.T) {

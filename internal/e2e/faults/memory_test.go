@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 const mostMemory = 100_000_000

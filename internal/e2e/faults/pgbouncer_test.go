@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // bounced starts PgBouncer in transaction mode with one server connection, and returns the owner's way through it.

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestItWorksOnAHotStandby(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // certify writes a self-signed certificate for 127.0.0.1 and its key, and returns their paths.

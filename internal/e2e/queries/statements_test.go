@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // runStatements runs testdata/pagila/statements.jsonl as the owner of the tables, and checks that nothing changed.

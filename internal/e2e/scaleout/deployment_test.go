@@ -15,8 +15,8 @@ import (
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 const publicURL = "https://db-tools.example.com"

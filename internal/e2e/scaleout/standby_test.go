@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // newStandby returns a running standby, and a URL that lists its primary first and then it.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 const unreachableSource = "{kind: source, name: db, type: postgres, host: /nonexistent, port: 1, database: d, user: u}\n"

@@ -3,7 +3,7 @@ package service
 import (
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // wantRefusedEverywhere tries every route that needs a credential, with every method.

@@ -14,7 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // beyondLoopback can never open a socket, whatever the door decides, because its certificate is missing.

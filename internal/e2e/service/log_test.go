@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 type line = map[string]any

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestABadTokenIsRefusedOnEveryRouteAndTransport(t *testing.T) {

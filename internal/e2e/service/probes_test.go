@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestProbesNeedNoCredentialAndTellOnlyWhetherTheDatabaseAnswers(t *testing.T) {

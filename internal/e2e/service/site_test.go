@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/servertest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 const allowOrigin = "Access-Control-Allow-Origin"

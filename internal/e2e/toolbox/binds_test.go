@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 )
 
 func TestArgumentsReachPostgreSQLExactly(t *testing.T) {

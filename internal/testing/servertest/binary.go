@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 )
 
 var (

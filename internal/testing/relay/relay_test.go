@@ -12,7 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/pgreadonly/pgreadonly/internal/relay"
+	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -14,7 +14,7 @@ import (
 // Root returns the top folder of the checkout.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // PagilaFiles returns Pagila's dumps in the order to load them. It skips the test when there is no copy.
