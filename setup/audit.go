@@ -35,7 +35,7 @@ type hit struct{ Code, Name, Command string }
 var queries embed.FS
 
 // Audit reports what the pool's role can do beyond reading, fatal findings first.
-func Audit(ctx context.Context, pool *db.Pool) ([]Finding, error) {
+func Audit(ctx context.Context, pool *db.Session) ([]Finding, error) {
 	connection, err := pool.Describe(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Audit(ctx context.Context, pool *db.Pool) ([]Finding, error) {
 	return summarize(append(hits, checkTLS(connection)...)), nil
 }
 
-func readCatalog(ctx context.Context, pool *db.Pool) ([]hit, error) {
+func readCatalog(ctx context.Context, pool *db.Session) ([]hit, error) {
 	files, err := queries.ReadDir("checks")
 	if err != nil {
 		return nil, err

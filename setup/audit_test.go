@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 	"github.com/pgreadonly/pgreadonly/setup"
@@ -12,12 +13,16 @@ import (
 
 func audit(t *testing.T, login pgtest.Login) []setup.Finding {
 	t.Helper()
-	pool, err := db.Open(db.Config{ConnString: login.URL, PoolSize: 1, Timeout: 15 * time.Second, AllowSuperuser: true})
+	address, err := connstring.Parse(login.URL, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pool, err := db.Open(db.Config{Address: address, PoolSize: 1, Timeout: 15 * time.Second, AllowSuperuser: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer pool.Close()
-	findings, err := setup.Audit(t.Context(), pool)
+	findings, err := setup.Audit(t.Context(), pool.Session(db.Identity{}))
 	if err != nil {
 		t.Fatal(err)
 	}

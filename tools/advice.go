@@ -30,10 +30,10 @@ func (c *call) advise(ctx context.Context, err error, statement sqlguard.Stateme
 	}
 	ctx, cancel := context.WithTimeout(ctx, adviceTimeout)
 	defer cancel()
-	if raised.Code == undefinedColumn && raised.Hint != "" && c.Reveals(ctx, raised.Hint, statement.Names()) {
+	if raised.Code == undefinedColumn && raised.Hint != "" && c.catalog.NamesHiddenColumn(ctx, raised.Hint, statement.Names()) {
 		raised.Hint = ""
 	}
-	if advice, lookupErr := suggest(ctx, c.Catalog, raised, statement); lookupErr == nil && advice != "" {
+	if advice, lookupErr := suggest(ctx, c.catalog, raised, statement); lookupErr == nil && advice != "" {
 		return annotated{err, advice}
 	}
 	return err

@@ -2,14 +2,13 @@ package tools
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 )
 
 // Instructions go with the handshake wherever the five tools are served.
@@ -22,29 +21,43 @@ type builtin struct {
 	name, description string
 	parameters        []mcp.ToolOption
 	run               handler
+	// spansSources lets a call leave out the database, and the handler then goes through call.sources.
+	spansSources bool
 }
 
-// Five returns the five tools on the given databases. With several, each tool takes the database's name too.
-func (k Kit) Five(pools map[string]*db.Pool) []server.ServerTool {
-	names := slices.Sorted(maps.Keys(pools))
-	var served []server.ServerTool
+// Builtins returns the five tools on the given sources. With several, each tool takes a source's name too.
+func (k Kit) Builtins(sources []*source.Source) (served []server.ServerTool) {
 	for _, tool := range []builtin{listSchemas, listTables, describeTable, executeReadonlySQL, sampleRows} {
-		definition := tool.definition()
-		if len(names) > 1 {
-			mcp.WithString("database", mcp.Required(), mcp.Enum(names...))(&definition)
-		}
-		served = append(served, k.serve(definition, func(ctx context.Context, c *call) ([]string, error) {
-			name := names[0]
-			if len(names) > 1 {
-				name = c.text("database")
-			}
-			if c.Pool = pools[name]; c.Pool == nil {
-				return nil, argumentError("database", "must be one of: "+strings.Join(names, ", "))
-			}
-			return tool.run(ctx, c)
-		}))
+		served = append(served, k.serveBuiltin(tool, sources))
 	}
 	return served
+}
+
+func (k Kit) serveBuiltin(tool builtin, sources []*source.Source) server.ServerTool {
+	definition := tool.definition()
+	if len(sources) == 1 {
+		return k.serve(definition, func(ctx context.Context, c *call) ([]string, error) { return c.on(ctx, sources[0], tool.run) })
+	}
+	names := make([]string, len(sources))
+	for i, s := range sources {
+		names[i] = s.Name
+	}
+	options := []mcp.PropertyOption{mcp.Enum(names...)}
+	if !tool.spansSources {
+		options = append(options, mcp.Required())
+	}
+	mcp.WithString("database", options...)(&definition)
+	return k.serve(definition, func(ctx context.Context, c *call) ([]string, error) {
+		name := c.args.text("database")
+		if at := slices.Index(names, name); at >= 0 {
+			return c.on(ctx, sources[at], tool.run)
+		}
+		if name == "" && tool.spansSources {
+			c.sources = sources
+			return tool.run(ctx, c)
+		}
+		return nil, argumentError("database", "must be one of: "+strings.Join(names, ", "))
+	})
 }
 
 func (b builtin) definition() mcp.Tool {

@@ -37,19 +37,19 @@ type description struct {
 }
 
 func (c *call) describe(ctx context.Context, argument string) ([]string, error) {
-	names, schema := c.requiredText(argument), c.text("schema_name")
-	if c.problem != nil {
-		return nil, c.problem
+	names, schema := c.args.requiredText(argument), c.args.text("schema_name")
+	if c.args.problem != nil {
+		return nil, c.args.problem
 	}
-	tables, err := c.Resolve(ctx, names, schema, catalog.NameOnly)
+	tables, err := c.catalog.Resolve(ctx, names, schema, catalog.NameOnly)
 	if err != nil {
 		return nil, err
 	}
 	var d description
-	if d.Tables, d.Joins, err = c.Describe(ctx, tables, longestDescribedList+1); err != nil {
+	if d.Tables, d.Joins, err = c.catalog.Describe(ctx, tables, longestDescribedList+1); err != nil {
 		return nil, err
 	}
-	room := min(mostCatalogBytes, c.MaxBytes)
+	room := min(mostCatalogBytes, c.limits.MaxBytes)
 	for limit := longestDescribedList; limit > 0; limit = limit * 3 / 4 {
 		d.cut(limit)
 		if text := encode(d); len(text) <= room {

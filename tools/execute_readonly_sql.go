@@ -20,9 +20,9 @@ var executeReadonlySQL = builtin{
 }
 
 func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error) {
-	text := c.requiredText("sql")
-	if c.problem != nil {
-		return nil, c.problem
+	text := c.args.requiredText("sql")
+	if c.args.problem != nil {
+		return nil, c.args.problem
 	}
 	c.record.SQL = loggable(text)
 	defer func() {
@@ -38,12 +38,12 @@ func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error)
 	if statement.Parameters() > 0 {
 		return nil, errors.New("Placeholders such as $1 have no value here. Write the values into the SQL.")
 	}
-	result, err := c.Pool.Query(ctx, db.Query{Statement: statement, Layout: c.layout()})
+	result, err := c.db.Query(ctx, db.Query{Statement: statement, Layout: c.limits.layout()})
 	if err != nil {
 		return nil, c.advise(ctx, locate(err, text), statement)
 	}
 	defer result.Release()
-	p := pageOf(result, c.MaxRows)
+	p := pageOf(result, c.limits.MaxRows)
 	if result.MoreRows {
 		p.leaveOut("Only the first %d rows. Filter or aggregate, or page with ORDER BY and OFFSET %[1]d.", p.RowCount)
 	}

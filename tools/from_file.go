@@ -12,7 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
-	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
 
@@ -25,7 +25,7 @@ var builtinByType = map[string]builtin{
 		parameters: append(slices.Clone(listTables.parameters),
 			mcp.WithString("table_names", mcp.Description("Describe these tables instead; separated by commas"))),
 		run: func(ctx context.Context, c *call) ([]string, error) {
-			if c.text("table_names") != "" {
+			if c.args.text("table_names") != "" {
 				return c.describe(ctx, "table_names")
 			}
 			return runListTables(ctx, c)
@@ -33,8 +33,8 @@ var builtinByType = map[string]builtin{
 	},
 }
 
-// FromFile makes the tool that a file declares, on its source's pool.
-func (k Kit) FromFile(tool toolfile.Tool, pool *db.Pool) (server.ServerTool, error) {
+// FromFile makes the tool that a file declares, on its source.
+func (k Kit) FromFile(tool toolfile.Tool, s *source.Source) (server.ServerTool, error) {
 	definition, run, err := k.define(tool)
 	if err != nil {
 		return server.ServerTool{}, err
@@ -43,11 +43,10 @@ func (k Kit) FromFile(tool toolfile.Tool, pool *db.Pool) (server.ServerTool, err
 		definition.Meta = mcp.NewMetaFromMap(meta)
 	}
 	return k.serve(definition, func(ctx context.Context, c *call) ([]string, error) {
-		if err := authorize(tool, auth.CallerFrom(ctx)); err != nil {
+		if err := authorize(tool, c.caller); err != nil {
 			return nil, err
 		}
-		c.Pool = pool
-		return run(ctx, c)
+		return c.on(ctx, s, run)
 	}), nil
 }
 

@@ -14,12 +14,12 @@ var listSchemas = builtin{
 }
 
 func runListSchemas(ctx context.Context, c *call) ([]string, error) {
-	schemas, err := c.Schemas(ctx)
+	schemas, err := c.catalog.Schemas(ctx)
 	if err != nil {
 		return nil, err
 	}
 	schemas = slices.DeleteFunc(schemas, func(s catalog.Schema) bool { return s.Internal })
-	list := c.newListing(c.MaxRows, "schema_name", "table_count", "comment")
+	list := c.newListing(c.limits.MaxRows, "schema_name", "table_count", "comment")
 	for _, schema := range schemas {
 		if !list.add(schema.Name, schema.Tables, list.comment(schema.Comment)) {
 			list.leaveOut("The first %d of %d schemas. Query pg_namespace for the rest, or use list_tables with search.", list.RowCount, len(schemas))

@@ -27,12 +27,12 @@ var listTables = builtin{
 }
 
 func runListTables(ctx context.Context, c *call) ([]string, error) {
-	schema, search, offset := c.text("schema_name"), strings.TrimSpace(c.text("search")), c.integer("offset", 0)
+	schema, search, offset := c.args.text("schema_name"), strings.TrimSpace(c.args.text("search")), c.args.integer("offset", 0)
 	if offset < 0 {
-		c.reject("offset", "must not be negative")
+		c.args.reject("offset", "must not be negative")
 	}
-	if c.problem != nil {
-		return nil, c.problem
+	if c.args.problem != nil {
+		return nil, c.args.problem
 	}
 	var (
 		columns = []string{"schema_name", "table_name", "relation_kind", "estimated_rows", "comment"}
@@ -42,10 +42,10 @@ func runListTables(ctx context.Context, c *call) ([]string, error) {
 	)
 	if search == "" {
 		list = c.newListing(tablesPerPage, columns...)
-		tables, err = c.Tables(ctx, schema, offset, list.RowLimit)
+		tables, err = c.catalog.Tables(ctx, schema, offset, list.RowLimit)
 	} else {
 		list = c.newListing(matchesPerPage, append(columns, "matched_columns")...)
-		tables, err = c.Search(ctx, schema, search)
+		tables, err = c.catalog.Search(ctx, schema, search)
 		tables = tables[min(offset, len(tables)):]
 	}
 	if err != nil {

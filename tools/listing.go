@@ -22,8 +22,8 @@ type listing struct {
 
 func (c *call) newListing(rowLimit int, columns ...string) *listing {
 	return &listing{
-		page: page{Columns: columns, RowLimit: min(rowLimit, c.MaxRows)},
-		room: min(mostCatalogBytes, c.MaxBytes) - listingEnvelope,
+		page: page{Columns: columns, RowLimit: min(rowLimit, c.limits.MaxRows)},
+		room: min(mostCatalogBytes, c.limits.MaxBytes) - listingEnvelope,
 	}
 }
 

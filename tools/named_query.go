@@ -43,7 +43,7 @@ func (q NamedQuery) run(ctx context.Context, c *call) ([]string, error) {
 	}
 	args := make([][]byte, len(q.parameters))
 	for i, parameter := range q.parameters {
-		value, err := valueOf(parameter, c.values, auth.CallerFrom(ctx))
+		value, err := valueOf(parameter, c.args.values, c.caller)
 		if err != nil {
 			return nil, err
 		}
@@ -51,9 +51,9 @@ func (q NamedQuery) run(ctx context.Context, c *call) ([]string, error) {
 			return nil, err
 		}
 	}
-	layout := c.layout()
+	layout := c.limits.layout()
 	layout.Objects = true
-	result, err := c.Pool.Query(ctx, db.Query{Statement: q.Statement, Args: args[:q.Statement.Parameters()], Layout: layout})
+	result, err := c.db.Query(ctx, db.Query{Statement: q.Statement, Args: args[:q.Statement.Parameters()], Layout: layout})
 	if err != nil {
 		return nil, q.explainArrays(c.advise(ctx, err, q.Statement))
 	}
@@ -86,7 +86,7 @@ func (c *call) cutNote(result *db.Result) string {
 	if result.MoreRows && !result.CutValues {
 		return fmt.Sprintf("Only the first %d rows. Narrow the arguments for the rest.", result.Count())
 	}
-	return fmt.Sprintf("Cut at the limit of %d bytes; a value ending in %s is incomplete. Narrow the arguments for the rest.", c.MaxBytes, db.CutMark)
+	return fmt.Sprintf("Cut at the limit of %d bytes; a value ending in %s is incomplete. Narrow the arguments for the rest.", c.limits.MaxBytes, db.CutMark)
 }
 
 // valueOf never looks at the arguments for a parameter that a verified claim fills.

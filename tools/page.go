@@ -55,7 +55,7 @@ func encode(value any) []byte {
 // noteBytes reports what the byte cap and the cap on values took away.
 func (c *call) noteBytes(p *page, result *db.Result) {
 	if result.MoreBytes {
-		p.leaveOut("Stopped after %d rows at the limit of %d bytes. Select fewer columns, or page with ORDER BY and OFFSET.", p.RowCount, c.MaxBytes)
+		p.leaveOut("Stopped after %d rows at the limit of %d bytes. Select fewer columns, or page with ORDER BY and OFFSET.", p.RowCount, c.limits.MaxBytes)
 	}
 	if result.CutValues {
 		p.leaveOut("Values ending in %s were too long. Read one in parts with substr(column::text, start, length).", db.CutMark)

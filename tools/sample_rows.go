@@ -26,13 +26,13 @@ var sampleRows = builtin{
 }
 
 func runSampleRows(ctx context.Context, c *call) ([]string, error) {
-	name, schema, wantsProfile := c.requiredText("table_name"), c.text("schema_name"), c.boolean("profile")
-	layout := c.layout()
-	layout.MaxRows = min(max(c.integer("row_limit", defaultSampleRows), 1), mostSampleRows, c.MaxRows)
-	if c.problem != nil {
-		return nil, c.problem
+	name, schema, wantsProfile := c.args.requiredText("table_name"), c.args.text("schema_name"), c.args.boolean("profile")
+	layout := c.limits.layout()
+	layout.MaxRows = min(max(c.args.integer("row_limit", defaultSampleRows), 1), mostSampleRows, c.limits.MaxRows)
+	if c.args.problem != nil {
+		return nil, c.args.problem
 	}
-	tables, err := c.Resolve(ctx, name, schema, catalog.WithColumns)
+	tables, err := c.catalog.Resolve(ctx, name, schema, catalog.WithColumns)
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +41,12 @@ func runSampleRows(ctx context.Context, c *call) ([]string, error) {
 	}
 	var profile *catalog.Profile
 	if wantsProfile {
-		if profile, err = c.Profile(ctx, tables[0]); err != nil {
+		if profile, err = c.catalog.Profile(ctx, tables[0]); err != nil {
 			return nil, err
 		}
-		layout.MaxBytes -= fitProfile(profile, c.MaxBytes/2)
+		layout.MaxBytes -= fitProfile(profile, c.limits.MaxBytes/2)
 	}
-	result, err := c.Sample(ctx, tables[0], layout)
+	result, err := c.catalog.Sample(ctx, tables[0], layout)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
@@ -34,11 +35,28 @@ type handler func(context.Context, *call) ([]string, error)
 
 // call is what a handler works with.
 type call struct {
-	Limits
-	catalog.Catalog
-	arguments
+	args   arguments
+	limits Limits
+	caller auth.Caller
+	// db and catalog reach the source that the call is on.
+	db      *db.Session
+	catalog catalog.Catalog
+	// sources is set instead where a tool that spans sources was given none of them.
+	sources []*source.Source
 	// record is the call's log line. The handler adds what only it knows.
 	record telemetry.Call
+}
+
+// on runs a handler on one source, as the caller.
+func (c *call) on(ctx context.Context, s *source.Source, run handler) ([]string, error) {
+	c.record.Source = s.Name
+	session, err := s.As(c.caller)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	c.db, c.catalog = session.DB, session.Catalog
+	return run(ctx, c)
 }
 
 // serve puts round a handler what every tool needs: annotations, panic recovery and the log line.
@@ -48,9 +66,9 @@ func (k Kit) serve(definition mcp.Tool, run handler) server.ServerTool {
 	}
 	return server.ServerTool{Tool: definition, Handler: func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		started := time.Now()
-		c := &call{Limits: k.Limits, arguments: parseArguments(request.Params.RawArguments)}
-		c.record = telemetry.Call{Caller: auth.CallerFrom(ctx).Name, Tool: definition.Name, Outcome: telemetry.OK}
-		blocks, err := k.survive(ctx, c, run)
+		c := &call{limits: k.Limits, caller: auth.CallerFrom(ctx), args: parseArguments(request.Params.RawArguments)}
+		c.record = telemetry.Call{Caller: c.caller.Name, Tool: definition.Name, Outcome: telemetry.OK}
+		blocks, err := k.recoverPanic(ctx, c, run)
 		if err != nil {
 			blocks = []string{err.Error()}
 			c.record.Outcome, c.record.SQLState = outcomeOf(err)
@@ -68,15 +86,15 @@ func (k Kit) serve(definition mcp.Tool, run handler) server.ServerTool {
 
 var errInternal = errors.New("The call failed on a fault in pgreadonly. The server's log has the details.")
 
-func (k Kit) survive(ctx context.Context, c *call, run handler) (blocks []string, err error) {
+func (k Kit) recoverPanic(ctx context.Context, c *call, run handler) (blocks []string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			k.Recorder.Log.Error("panic", "tool", c.record.Tool, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			err = errInternal
 		}
 	}()
-	if c.problem != nil {
-		return nil, c.problem
+	if c.args.problem != nil {
+		return nil, c.args.problem
 	}
 	return run(ctx, c)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 )
 
@@ -24,7 +24,7 @@ func TestAPanicFailsOneCallAndTellsOnlyTheLog(t *testing.T) {
 	kit := Kit{Limits{}, telemetry.New(slog.New(slog.NewTextHandler(&log, nil)), nil)}
 	mcpServer := server.NewMCPServer("test", "1")
 	mcpServer.AddTools(kit.serve(mcp.NewTool("fragile"), func(_ context.Context, c *call) ([]string, error) {
-		if c.boolean("fail") {
+		if c.args.boolean("fail") {
 			panic("an inner detail")
 		}
 		return []string{"fine"}, nil
@@ -50,7 +50,7 @@ func TestAPanicFailsOneCallAndTellsOnlyTheLog(t *testing.T) {
 }
 
 func definitions() (all []mcp.Tool) {
-	for _, tool := range (Kit{}).Five(map[string]*db.Pool{"": nil}) {
+	for _, tool := range (Kit{}).Builtins([]*source.Source{{}}) {
 		all = append(all, tool.Tool)
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 	"github.com/pgreadonly/pgreadonly/tools"
 )
@@ -27,7 +28,7 @@ func newApp(s *settings) (*app, error) {
 	if strings.EqualFold(s.loggingFormat, "json") {
 		handler = slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})
 	}
-	a := &app{settings: s, log: slog.New(handler), pools: &pools{open: map[string]*db.Pool{}, template: db.Config{
+	a := &app{settings: s, log: slog.New(handler), pools: &pools{open: map[string]*source.Source{}, template: db.Config{
 		PoolSize:       s.poolSize,
 		Timeout:        s.timeout,
 		AllowSuperuser: s.allowSuperuser,

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 	"github.com/pgreadonly/pgreadonly/setup"
 	"github.com/pgreadonly/pgreadonly/tools"
@@ -59,14 +59,14 @@ func (r *report) add(finding setup.Finding) {
 	}
 }
 
-func (r *report) examineRole(ctx context.Context, pool *db.Pool) (connected bool) {
-	connection, err := pool.Describe(ctx)
+func (r *report) examineRole(ctx context.Context, pool *source.Source) (connected bool) {
+	connection, err := pool.AsRole("").DB.Describe(ctx)
 	if err != nil {
 		r.add(setup.Finding{Code: "cannot-connect", Fatal: true, Problem: err.Error()})
 		return false
 	}
 	r.say("OK   Connected to %s.", connection)
-	findings, err := setup.Audit(ctx, pool)
+	findings, err := setup.Audit(ctx, pool.AsRole("").DB)
 	if err != nil {
 		findings = []setup.Finding{{Code: "cannot-audit", Fatal: true, Problem: err.Error()}}
 	}
@@ -79,12 +79,12 @@ func (r *report) examineRole(ctx context.Context, pool *db.Pool) (connected bool
 	return true
 }
 
-func (r *report) examineStatement(ctx context.Context, pool *db.Pool, tool toolfile.Tool, file string) {
+func (r *report) examineStatement(ctx context.Context, pool *source.Source, tool toolfile.Tool, file string) {
 	query, _ := tools.CheckNamedQuery(tool) // A mistake has stopped the file from loading.
 	place := fmt.Sprintf("%s:%d: tool %s", file, tool.StatementLine, tool.Name)
 	if query.Refusal != nil {
 		r.add(setup.Finding{Code: "statement-refused", Problem: place + ": " + query.Refusal.Error(), Fix: "Remove the tool, or make it a query."})
-	} else if err := pool.Prepare(ctx, query.Statement); err != nil {
+	} else if err := pool.AsRole("").DB.Prepare(ctx, query.Statement); err != nil {
 		r.add(setup.Finding{Code: "statement-invalid", Fatal: true, Problem: place + ": " + err.Error(), Fix: "Correct the statement."})
 	} else {
 		r.say("OK   Tool %s prepares.", tool.Name)

@@ -3,13 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 	"github.com/pgreadonly/pgreadonly/internal/transport"
 	"github.com/pgreadonly/pgreadonly/tools"
@@ -21,7 +22,7 @@ const pluginToolset = "postgres_readonly"
 // offering is all that the flags and one version of the config file ask to have served.
 type offering struct {
 	file     *toolfile.File
-	sources  map[string]*db.Pool
+	sources  map[string]*source.Source
 	toolsets map[string]transport.Toolset
 }
 
@@ -56,7 +57,7 @@ func loadOnce(s *settings) (_ *offering, closePools func(), _ error) {
 }
 
 func (a *app) offer(config []byte) (o *offering, err error) {
-	o = &offering{file: &toolfile.File{}, sources: map[string]*db.Pool{}, toolsets: map[string]transport.Toolset{}}
+	o = &offering{file: &toolfile.File{}, sources: map[string]*source.Source{}, toolsets: map[string]transport.Toolset{}}
 	if a.config != "" {
 		if o.file, err = toolfile.Parse(a.config, config, a.lookupEnv); err != nil {
 			return nil, err
@@ -67,7 +68,7 @@ func (a *app) offer(config []byte) (o *offering, err error) {
 	}
 	all := transport.Toolset{Instructions: o.file.Description}
 	if a.config == "" || a.prebuilt != "" {
-		five := a.kit.Five(o.sources)
+		five := a.kit.Builtins(slices.SortedFunc(maps.Values(o.sources), func(a, b *source.Source) int { return strings.Compare(a.Name, b.Name) }))
 		o.toolsets[pluginToolset] = transport.Toolset{Instructions: tools.Instructions, Tools: five}
 		all = transport.Toolset{Instructions: strings.TrimSpace(all.Instructions + " " + tools.Instructions), Tools: slices.Clone(five)}
 	}
@@ -96,7 +97,7 @@ func (a *app) openSources(o *offering) (err error) {
 	if len(o.file.Sources) == 0 && (a.config == "" || a.prebuilt != "") {
 		connString, err := a.database()
 		if err == nil {
-			o.sources[""], err = a.pools.get(connString, readAddress(ownPrefix).Password)
+			o.sources[""], err = a.pools.get("", connString, readAddress(ownPrefix).Password)
 		}
 		return err
 	}
@@ -104,7 +105,7 @@ func (a *app) openSources(o *offering) (err error) {
 		return errors.New("the config file names its own sources, so no database may be given beside it")
 	}
 	for _, source := range o.file.Sources {
-		if o.sources[source.Name], err = a.pools.get(source.ConnString(), ""); err != nil {
+		if o.sources[source.Name], err = a.pools.get(source.Name, source.ConnString(), ""); err != nil {
 			return a.mistake(source.Line, fmt.Errorf("source %s: %w", source.Name, err))
 		}
 	}

@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 )
 
 // pools keeps one pool for each connection string, so that a reload keeps the connections of an unchanged source.
@@ -15,18 +17,21 @@ type pools struct {
 	template db.Config
 
 	mutex sync.Mutex
-	open  map[string]*db.Pool
+	open  map[string]*source.Source
 	// serving holds the pools of the current tools, by source name.
-	serving map[string]*db.Pool
+	serving map[string]*source.Source
 }
 
-func (p *pools) get(connString, fallbackPassword string) (*db.Pool, error) {
+func (p *pools) get(name, connString, fallbackPassword string) (*source.Source, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.open[connString] == nil {
-		config := p.template
-		config.ConnString, config.Password = connString, fallbackPassword
-		pool, err := db.Open(config)
+		config := source.Config{Config: p.template}
+		var err error
+		if config.Address, err = connstring.Parse(connString, fallbackPassword); err != nil {
+			return nil, err
+		}
+		pool, err := source.Open(name, config)
 		if err != nil {
 			return nil, err
 		}
@@ -36,11 +41,11 @@ func (p *pools) get(connString, fallbackPassword string) (*db.Pool, error) {
 }
 
 // serve makes the given pools the current ones, and closes the others once their last calls must have ended.
-func (p *pools) serve(sources map[string]*db.Pool) {
+func (p *pools) serve(sources map[string]*source.Source) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.serving = sources
-	maps.DeleteFunc(p.open, func(_ string, pool *db.Pool) bool {
+	maps.DeleteFunc(p.open, func(_ string, pool *source.Source) bool {
 		for _, used := range sources {
 			if used == pool {
 				return false
@@ -51,7 +56,7 @@ func (p *pools) serve(sources map[string]*db.Pool) {
 	})
 }
 
-func (p *pools) current() map[string]*db.Pool {
+func (p *pools) current() map[string]*source.Source {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return p.serving
@@ -70,7 +75,7 @@ func (p *pools) usage() (open, busy, limit int) {
 // ready counts a busy database as ready: taking this instance out of service would only load the others.
 func (p *pools) ready(ctx context.Context) error {
 	for _, pool := range p.current() {
-		if _, err := pool.Describe(ctx); err != nil && !failedAs(err, db.Busy) {
+		if _, err := pool.AsRole("").DB.Describe(ctx); err != nil && !failedAs(err, db.Busy) {
 			return err
 		}
 	}

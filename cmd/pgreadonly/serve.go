@@ -118,7 +118,7 @@ func (s *service) greetDatabases(ctx context.Context) error {
 		if name != "" {
 			log = log.With("source", name)
 		}
-		switch connection, err := pool.Describe(ctx); {
+		switch connection, err := pool.AsRole("").DB.Describe(ctx); {
 		case err == nil:
 			log.Info("connected", "database", connection.Database, "role", connection.Role,
 				"address", connection.Address, "postgresql", connection.Version, "tls", connection.TLS)

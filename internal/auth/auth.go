@@ -105,10 +105,11 @@ func (a *Authenticator) Identify(r *http.Request) (Caller, *Refusal) {
 func (a *Authenticator) admit(r *http.Request) (Caller, *Refusal) {
 	bearer, isBearer := cutBearer(r.Header.Get("Authorization"))
 	if name := a.keys.nameOf(bearer); isBearer && name != "" {
-		return Caller{Name: name}, nil
+		return Caller{Name: name, HasKey: true}, nil
 	}
 	apiKey := r.Header.Get("X-Api-Key")
 	caller := Caller{Name: a.keys.nameOf(apiKey)}
+	caller.HasKey = caller.Name != ""
 
 	var refusal *Refusal
 	switch {
@@ -116,7 +117,7 @@ func (a *Authenticator) admit(r *http.Request) (Caller, *Refusal) {
 		var claims claimSet
 		if claims, refusal = a.door.verify(r.Context(), bearer); refusal == nil {
 			caller.add(a.door.Name, claims)
-			caller.Scopes = claims.scopes()
+			caller.Scopes, caller.Bearer = claims.scopes(), claims
 		}
 	case len(a.keys) == 0:
 		refusal = missingCredential("send a token as Authorization: Bearer TOKEN")

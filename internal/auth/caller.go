@@ -14,6 +14,10 @@ type Caller struct {
 	Claims map[string]map[string]json.RawMessage
 	// Scopes are those that the bearer token grants.
 	Scopes []string
+	// HasKey means that Name is an access key's.
+	HasKey bool
+	// Bearer holds the claims of the token that authenticated the request, if one did.
+	Bearer map[string]json.RawMessage
 }
 
 func (c *Caller) add(service string, claims claimSet) {

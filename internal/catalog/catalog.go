@@ -12,7 +12,10 @@ import (
 )
 
 // Catalog reads one database's catalog.
-type Catalog struct{ Pool *db.Pool }
+type Catalog struct {
+	DB      *db.Session
+	Indexes *Indexes
+}
 
 // longestText is more of a comment or a definition than any reply shows, and keeps a huge one from breaking its row.
 const longestText = "100000"

@@ -127,7 +127,7 @@ func (c Catalog) Describe(ctx context.Context, tables []Table, mostReferences in
 	if slices.ContainsFunc(tables, func(t Table) bool { return t.HasUserTypes }) {
 		reads = append(reads, db.Into(&p.types, describeTypesQuery(), wanted))
 	}
-	if err := c.Pool.Fetch(ctx, reads...); err != nil {
+	if err := c.DB.Fetch(ctx, reads...); err != nil {
 		return nil, nil, err
 	}
 	var descriptions []*Description

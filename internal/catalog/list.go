@@ -24,7 +24,7 @@ type Schema struct {
 
 // Schemas returns the schemas that the role may use, by name.
 func (c Catalog) Schemas(ctx context.Context) (schemas []Schema, err error) {
-	err = c.Pool.Fetch(ctx, db.Into(&schemas, schemasQuery()))
+	err = c.DB.Fetch(ctx, db.Into(&schemas, schemasQuery()))
 	return schemas, err
 }
 
@@ -48,7 +48,7 @@ func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) (
 func (c Catalog) tables(ctx context.Context, schema string, offset int, limit []byte, alongside ...db.Read) ([]Listing, error) {
 	var page []Listing
 	read := db.Into(&page, tablesQuery(), db.Text(schema), db.Integer(int64(offset)), limit)
-	if err := c.Pool.Fetch(ctx, append(alongside, read)...); err != nil || len(page) > 0 || schema == "" {
+	if err := c.DB.Fetch(ctx, append(alongside, read)...); err != nil || len(page) > 0 || schema == "" {
 		return page, err
 	}
 	exact, err := c.resolveSchema(ctx, schema)

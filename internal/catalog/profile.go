@@ -59,7 +59,7 @@ func (c Catalog) Profile(ctx context.Context, table Table) (*Profile, error) {
 	}
 	limit := min(mostProfiledRows, mostProfiledValues/width)
 	var size []struct{ Rows float64 }
-	if err := c.Pool.Fetch(ctx, db.Into(&size, sizeQuery(), db.Integer(int64(table.OID)))); err != nil {
+	if err := c.DB.Fetch(ctx, db.Into(&size, sizeQuery(), db.Integer(int64(table.OID)))); err != nil {
 		return nil, err
 	}
 	// Aiming at half the limit keeps LIMIT from cutting the sample off before the table's last pages.
@@ -71,11 +71,11 @@ func (c Catalog) Profile(ctx context.Context, table Table) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	figures, err := db.Collect[columnFigures](ctx, c.Pool, statement)
+	figures, err := db.Collect[columnFigures](ctx, c.DB, statement)
 	if err != nil {
 		return nil, err
 	}
-	types, err := c.Pool.Types(ctx, table.ColumnTypes[:width])
+	types, err := c.DB.Types(ctx, table.ColumnTypes[:width])
 	if err != nil {
 		return nil, err
 	}

@@ -102,12 +102,12 @@ var errTooMany = fmt.Errorf("table_name takes 1 to %d names, separated by commas
 
 func (c Catalog) lookup(ctx context.Context, names []string, detail Detail) (tables []Table, err error) {
 	slices.Sort(names)
-	err = c.Pool.Fetch(ctx, db.Into(&tables, lookupQuery(), db.Array(slices.Compact(names)), db.Text(string(detail))))
+	err = c.DB.Fetch(ctx, db.Into(&tables, lookupQuery(), db.Array(slices.Compact(names)), db.Text(string(detail))))
 	return tables, err
 }
 
 func (c Catalog) names(ctx context.Context) (names []Name, err error) {
-	err = c.Pool.Fetch(ctx, db.Into(&names, namesQuery()))
+	err = c.DB.Fetch(ctx, db.Into(&names, namesQuery()))
 	return names, err
 }
 

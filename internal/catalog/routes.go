@@ -75,7 +75,7 @@ func (c Catalog) findRoutes(ctx context.Context, tables []uint32) ([][]route, er
 		return nil, nil
 	}
 	var links []link
-	if err := c.Pool.Fetch(ctx, db.Into(&links, graphQuery(), db.OIDs(tables))); err != nil {
+	if err := c.DB.Fetch(ctx, db.Into(&links, graphQuery(), db.OIDs(tables))); err != nil {
 		return nil, err
 	}
 	start := tables[0]

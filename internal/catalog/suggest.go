@@ -110,10 +110,10 @@ func (t Table) listColumns() string {
 	return list(t.QuotedColumns, 40, func(column string) string { return column })
 }
 
-// Reveals reports whether PostgreSQL's own hint may name a column that the role cannot read.
-func (c Catalog) Reveals(ctx context.Context, hint string, namesInStatement []string) bool {
+// NamesHiddenColumn reports whether PostgreSQL's own hint may name a column that the role cannot read.
+func (c Catalog) NamesHiddenColumn(ctx context.Context, hint string, namesInStatement []string) bool {
 	var closed []struct{ Found bool }
-	err := c.Pool.Fetch(ctx, db.Into(&closed, closedColumnsQuery(), db.Array(namesInStatement), db.Text(hint)))
+	err := c.DB.Fetch(ctx, db.Into(&closed, closedColumnsQuery(), db.Array(namesInStatement), db.Text(hint)))
 	return err != nil || len(closed) > 0
 }
 
@@ -123,7 +123,7 @@ func (c Catalog) SuggestLabel(ctx context.Context, message string) (string, erro
 		Name   string
 		Labels []string
 	}
-	if err := c.Pool.Fetch(ctx, db.Into(&enums, enumsQuery(), db.Text(message))); err != nil || len(enums) == 0 {
+	if err := c.DB.Fetch(ctx, db.Into(&enums, enumsQuery(), db.Text(message))); err != nil || len(enums) == 0 {
 		return "", err
 	}
 	_, given, _ := strings.Cut(message, enums[0].Name+":")

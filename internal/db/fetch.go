@@ -33,17 +33,17 @@ var (
 )
 
 // Fetch runs reads in one transaction, with no cap on their rows.
-func (p *Pool) Fetch(ctx context.Context, reads ...Read) error {
+func (p *Session) Fetch(ctx context.Context, reads ...Read) error {
 	return p.transact(ctx, slices.Concat(planOnce, unshadowed(reads...))...)
 }
 
 // FetchQualified is Fetch with only pg_catalog on the search path throughout, so that every name prints with its schema.
-func (p *Pool) FetchQualified(ctx context.Context, reads ...Read) error {
+func (p *Session) FetchQualified(ctx context.Context, reads ...Read) error {
 	return p.transact(ctx, slices.Concat(planOnce, []step{pinPath}, reads)...)
 }
 
 // Collect is Fetch for one query on users' tables that this program put together and that bounds its own rows.
-func Collect[T any](ctx context.Context, p *Pool, statement sqlguard.Statement) (rows []T, err error) {
+func Collect[T any](ctx context.Context, p *Session, statement sqlguard.Statement) (rows []T, err error) {
 	err = p.transact(ctx, withoutJIT, step{sql: statement.Text(), reach: usersTables, read: collect(&rows)})
 	return rows, err
 }

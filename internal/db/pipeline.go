@@ -107,17 +107,17 @@ func (c *connection) cancelWhenDone(ctx context.Context) func() bool {
 }
 
 func (c *connection) send(pipeline *pgconn.Pipeline, s step) {
-	session := sessionOf(c.PgConn())
+	state := stateOf(c.PgConn())
 	switch {
 	case s.sql == syncPoint.sql:
 		pipeline.SendPipelineSync()
 	case s.parseOnly:
 		pipeline.SendPrepare("", s.sql, nil)
-	case s.reuse && session.direct:
-		name, known := session.prepared[s.sql]
+	case s.reuse && state.direct:
+		name, known := state.prepared[s.sql]
 		if !known {
-			session.named++
-			name = "pgreadonly_" + strconv.Itoa(session.named)
+			state.named++
+			name = "pgreadonly_" + strconv.Itoa(state.named)
 			pipeline.SendPrepare(name, s.sql, nil)
 			c.preparing = append(c.preparing, name)
 		}
@@ -130,7 +130,7 @@ func (c *connection) send(pipeline *pgconn.Pipeline, s step) {
 func (c *connection) receive(pipeline *pgconn.Pipeline, s step) error {
 	result, err := pipeline.GetResults()
 	if _, prepared := result.(*pgconn.StatementDescription); prepared && s.reuse {
-		sessionOf(c.PgConn()).prepared[s.sql], c.preparing = c.preparing[0], c.preparing[1:]
+		stateOf(c.PgConn()).prepared[s.sql], c.preparing = c.preparing[0], c.preparing[1:]
 		result, err = pipeline.GetResults()
 	}
 	if rows, ok := result.(*pgconn.ResultReader); ok {

@@ -11,6 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
+	"github.com/pgreadonly/pgreadonly/internal/secret"
 )
 
 const (
@@ -26,12 +29,17 @@ const (
 
 // Config says which database to use and under what limits.
 type Config struct {
-	// ConnString is a URL or a libpq keyword string.
-	ConnString string
-	// Password applies when ConnString and libpq's other sources give none.
-	Password string
+	Address  connstring.Address
 	PoolSize int
 	Timeout  time.Duration
+	// KeepLowerTimeout lets the role's own statement_timeout stand where it is lower than Timeout.
+	KeepLowerTimeout bool
+	// LockTimeout is how long a statement waits for a lock.
+	LockTimeout time.Duration
+	// Secrets says which columns are hidden.
+	Secrets secret.Filter
+	// RefuseActivity refuses the views and functions that show other sessions' SQL, whatever the role can see.
+	RefuseActivity bool
 	// AllowSuperuser accepts a role that a read-only transaction cannot contain.
 	AllowSuperuser bool
 	// AllowFunctions are names, with or without a schema, that the function check lets through.
@@ -50,12 +58,8 @@ type Pool struct {
 
 // Open checks the configuration and makes no connection.
 func Open(config Config) (*Pool, error) {
-	poolConfig, err := parseConnString(config.ConnString)
-	if err != nil {
-		return nil, err
-	}
+	poolConfig := config.Address.Pool.Copy()
 	connConfig := poolConfig.ConnConfig
-	connConfig.Password = cmp.Or(connConfig.Password, config.Password)
 	connConfig.ConnectTimeout = cmp.Or(connConfig.ConnectTimeout, connectTimeout)
 	connConfig.MaxProtocolMessageBodyLen = maxWireRow
 	connConfig.RuntimeParams["application_name"] = cmp.Or(connConfig.RuntimeParams["application_name"], "pgreadonly")

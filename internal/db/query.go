@@ -27,7 +27,7 @@ type Query struct {
 const drainTime = 20 * time.Millisecond
 
 // Query runs the statement and returns its rows up to the caps. The caller ends with Result.Release.
-func (p *Pool) Query(ctx context.Context, q Query) (*Result, error) {
+func (p *Session) Query(ctx context.Context, q Query) (*Result, error) {
 	// A query keeps its turn until it has looked up its types, or every waiting call would come to hold raw rows.
 	if err := p.awaitTurn(ctx); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (p *Pool) Query(ctx context.Context, q Query) (*Result, error) {
 }
 
 // Prepare has PostgreSQL check a statement, and the functions that it names, without running it.
-func (p *Pool) Prepare(ctx context.Context, statement sqlguard.Statement) error {
+func (p *Session) Prepare(ctx context.Context, statement sqlguard.Statement) error {
 	parse := capped(statement, 1)
 	parse.parseOnly = true
 	return p.transact(ctx, append(p.checkFunctions(statement), parse)...)

@@ -54,7 +54,7 @@ var (
 
 // refuseLeftovers has the connection closed if SQL has prepared a statement on it. Behind a pooler that would not help.
 func refuseLeftovers(conn *connection, rows *pgconn.ResultReader) error {
-	if rows.NextRow() && string(rows.Values()[1]) == "t" && sessionOf(conn.PgConn()).direct {
+	if rows.NextRow() && string(rows.Values()[1]) == "t" && stateOf(conn.PgConn()).direct {
 		return errors.New("a function left a prepared statement")
 	}
 	return nil
@@ -103,7 +103,7 @@ func lostConnection(err error) bool {
 }
 
 func (p *Pool) opening(conn *connection) []step {
-	if sessionOf(conn.PgConn()).direct {
+	if stateOf(conn.PgConn()).direct {
 		return []step{begin, p.setTimeout}
 	}
 	return []step{begin, p.setTimeout, localSettings}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 )
 
@@ -38,7 +39,11 @@ const (
 
 func TestTheTransactionAloneStopsTheOwnersWrites(t *testing.T) {
 	d := pgtest.New(t, fixture)
-	pool, err := Open(Config{ConnString: d.Owner.URL, PoolSize: 1, Timeout: time.Minute})
+	address, err := connstring.Parse(d.Owner.URL, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pool, err := Open(Config{Address: address, PoolSize: 1, Timeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -148,7 +148,7 @@ func buildType(oid uint32, rows map[uint32]typeRow) *Type {
 }
 
 // Types returns the type of each OID. One met for the first time costs a round trip.
-func (p *Pool) Types(ctx context.Context, oids []uint32) ([]*Type, error) {
+func (p *Session) Types(ctx context.Context, oids []uint32) ([]*Type, error) {
 	return p.lookUpTypes(ctx, oids, p.transact)
 }
 

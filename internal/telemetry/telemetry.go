@@ -29,9 +29,11 @@ const (
 // Call is one finished tool call. It holds no argument, value or secret.
 type Call struct {
 	Caller, Tool, Outcome string
-	Duration              time.Duration
-	Rows, Bytes           int
-	Truncated             bool
+	// Source and Table are empty where the call got no further.
+	Source, Table string
+	Duration      time.Duration
+	Rows, Bytes   int
+	Truncated     bool
 	// SQL has had its literals replaced.
 	SQL, SQLState string
 }

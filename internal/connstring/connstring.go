@@ -1,6 +1,8 @@
-package db
+// Package connstring reads a database's address, and never repeats text that it could not parse.
+package connstring
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,6 +21,24 @@ var (
 )
 
 const encodingHint = "in a URL, write @ # / % ? in the password as %40 %23 %2F %25 %3F, or set READONLY_POSTGRES_PASSWORD"
+
+// Address says where a database is and how to log in.
+type Address struct {
+	// Pool is a template, which each pool copies.
+	Pool *pgxpool.Config
+	// SearchPath, unless empty, is the search_path of every transaction.
+	SearchPath string
+}
+
+// Parse reads a URL or a libpq keyword string. The password applies when the text and libpq's other sources give none.
+func Parse(text, password string) (Address, error) {
+	config, err := parseConnString(text)
+	if err != nil {
+		return Address{}, err
+	}
+	config.ConnConfig.Password = cmp.Or(config.ConnConfig.Password, password)
+	return Address{Pool: config}, nil
+}
 
 // parseConnString never quotes the text in its error, because a malformed one hides its password anywhere.
 func parseConnString(text string) (*pgxpool.Config, error) {

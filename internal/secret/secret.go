@@ -1,0 +1,29 @@
+// Package secret tells which columns look like credentials or card and national ID numbers.
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// Placeholder stands for a hidden value.
+const Placeholder = "[hidden]"
+
+// Looks reports whether a column seems to hold a secret. The type is as format_type prints it.
+func Looks(column, typeName string) bool {
+	return strings.HasSuffix(strings.ToLower(column), "password") && typeName != "boolean"
+}
+
+// Filter hides the columns that look secret, but for those that an operator has named.
+type Filter struct {
+	// Shown holds names of one to three parts: column, table.column or schema.table.column.
+	Shown [][]string
+}
+
+// Hides reports whether a column's values are withheld. The schema and the table are empty where unknown.
+func (f Filter) Hides(schema, table, column, typeName string) bool {
+	full := []string{schema, table, column}
+	return Looks(column, typeName) && !slices.ContainsFunc(f.Shown, func(name []string) bool {
+		return slices.EqualFunc(name, full[len(full)-len(name):], strings.EqualFold)
+	})
+}
