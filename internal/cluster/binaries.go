@@ -23,7 +23,7 @@ func (b Binaries) Path(program string) string {
 var programs = []string{"initdb", "postgres", "pg_ctl", "psql"}
 
 // oldestRelease is the first on which the setup script runs.
-const oldestRelease = 15
+const oldestRelease = 13
 
 func (b Binaries) usable() bool {
 	for _, program := range programs {

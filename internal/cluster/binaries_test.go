@@ -23,9 +23,9 @@ func installation(t *testing.T, version string) string {
 }
 
 func TestAReleaseThatIsTooOldIsPassedOver(t *testing.T) {
-	for _, version := range []string{"15.4 (Debian 15.4-1)", "19beta1"} {
+	for _, version := range []string{"13.4 (Debian 13.4-1)", "19beta1"} {
 		recent := installation(t, version)
-		t.Setenv("PATH", installation(t, "9.6.24")+":"+installation(t, "14.13 (Homebrew)")+":"+recent)
+		t.Setenv("PATH", installation(t, "9.6.24")+":"+installation(t, "12.20 (Homebrew)")+":"+recent)
 		if found, err := Installed(""); err != nil || found != Binaries(recent) {
 			t.Errorf("found %q, %v; want release %s in %s", found, err, version, recent)
 		}
@@ -33,7 +33,7 @@ func TestAReleaseThatIsTooOldIsPassedOver(t *testing.T) {
 }
 
 func TestAReleaseThatIsTooOldIsRefusedInPGBIN(t *testing.T) {
-	if _, err := Installed(installation(t, "14.13")); err == nil || !strings.Contains(err.Error(), "15 or later") {
+	if _, err := Installed(installation(t, "12.20")); err == nil || !strings.Contains(err.Error(), "13 or later") {
 		t.Errorf("got %v, want an error that names the oldest release", err)
 	}
 }
