@@ -66,3 +66,8 @@ func suggest(ctx context.Context, c catalog.Catalog, raised *db.SQLError, statem
 	}
 	return "", nil
 }
+
+// explainFailure adds to the database's error on a caller's own statement its place, and the fix where one is known.
+func (c *call) explainFailure(ctx context.Context, err error, statement sqlguard.Statement) error {
+	return c.advise(ctx, locate(err, statement.Text()), statement)
+}
