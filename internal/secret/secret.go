@@ -9,9 +9,25 @@ import (
 // Placeholder stands for a hidden value.
 const Placeholder = "[hidden]"
 
-// Looks reports whether a column seems to hold a secret. The type is as format_type prints it.
+// Looks reports whether a column seems to hold a secret. The type is as format_type prints it;
+// one that is unknown or empty counts as text.
 func Looks(column, typeName string) bool {
-	return strings.HasSuffix(strings.ToLower(column), "password") && typeName != "boolean"
+	var buffer [128]byte
+	spelled := words(buffer[:0], column)
+	if !hasStem(spelled) {
+		return false
+	}
+	name, match := string(spelled), compiled()
+	base, _, _ := strings.Cut(typeName, "(")
+	firstWord, _, _ := strings.Cut(strings.TrimSuffix(base, "[]"), " ")
+	switch {
+	case slices.Contains(terms["plain_type"], firstWord):
+		return false
+	case slices.Contains(terms["number_type"], firstWord) && !match.number.MatchString(name):
+		return false
+	}
+	return (match.ending.MatchString(name) || match.anywhere.MatchString(name) && !match.detail.MatchString(name)) &&
+		!match.ordinary.MatchString(name)
 }
 
 // Filter hides the columns that look secret, but for those that an operator has named.
