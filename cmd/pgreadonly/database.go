@@ -98,7 +98,7 @@ func (s *settings) checkArguments() error {
 			"postgres://USER@HOST/DATABASE; see pgreadonly --help")
 	case len(s.arguments) > 1:
 		return errors.New("only one database may be given; put a key=value string in quotes")
-	case s.config != "" || s.prebuilt != "" || s.ownDatabase() != "":
+	case s.service.ConfigFile != "" || s.prebuilt != "" || s.ownDatabase() != "":
 		return nil
 	}
 	// Toolbox reads this file when it is given no flag.
@@ -108,7 +108,7 @@ func (s *settings) checkArguments() error {
 			return errors.New("both ./tools.yaml and DATABASE_URL or PG* are here: pass --config tools.yaml to serve the file, " +
 				"or --prebuilt postgres to serve the five tools")
 		}
-		s.config = implied
+		s.service.ConfigFile = implied
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/demo"
 )
 
-const demoGreeting = `
+const demoBanner = `
 The demo is running. Ctrl-C removes everything.
 
   MCP endpoint  %[1]s/mcp
@@ -38,7 +38,7 @@ func runDemo(ctx context.Context, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
-	database, err := demo.Start(ctx, binaries, s.load)
+	database, err := demo.Start(ctx, binaries, s.dumps)
 	if err != nil {
 		return err
 	}
@@ -52,12 +52,13 @@ func runDemo(ctx context.Context, s *settings) (err error) {
 		ownPrefix + "_USER":     demo.Role,
 		ownPrefix + "_PASSWORD": database.ReaderPassword,
 	}
-	s.lookupEnv = func(name string) (string, bool) {
+	s.service.LookupEnv = func(name string) (string, bool) {
 		if value, ours := variables[name]; ours {
 			return value, true
 		}
 		return os.LookupEnv(name)
 	}
 	program, _ := os.Executable()
-	return serve(ctx, s, func(base string) { fmt.Fprintf(os.Stderr, demoGreeting, base, database.ReaderURL, program) })
+	s.server.Listening = func(base string) { fmt.Fprintf(os.Stderr, demoBanner, base, database.ReaderURL, program) }
+	return runServe(ctx, s)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pgreadonly/pgreadonly/internal/display"
@@ -14,23 +13,23 @@ import (
 )
 
 func runDoctor(ctx context.Context, s *settings) error {
-	s.allowSuperuser = true // To report on such a role, not to serve with it.
-	o, closePools, err := loadOnce(s)
+	s.service.Source.AllowSuperuser = true // To report on such a role, not to serve with it.
+	config, closeSources, err := s.load()
 	if err != nil {
 		return err
 	}
-	defer closePools()
+	defer closeSources()
 	var r report
-	for _, name := range slices.Sorted(maps.Keys(o.sources)) {
-		if name != "" {
-			r.say("Source %s", name)
+	for _, source := range config.Sources {
+		if len(config.Sources) > 1 || len(config.File.Sources) > 0 {
+			r.say("Source %s", source.Name)
 		}
-		if !r.examineRole(ctx, o.sources[name]) {
+		if !r.examineRole(ctx, source) {
 			continue
 		}
-		for _, tool := range o.file.Tools {
-			if tool.Source == name && tool.Type == toolfile.TypeSQL {
-				r.examineStatement(ctx, o.sources[name], tool, s.config)
+		for _, tool := range config.File.Tools {
+			if tool.Source == source.Name && tool.Type == toolfile.TypeSQL {
+				r.examineStatement(ctx, source, tool, s.service.ConfigFile)
 			}
 		}
 	}

@@ -29,25 +29,24 @@ func runInvoke(ctx context.Context, s *settings) error {
 	if err := json.Unmarshal(arguments, new(map[string]json.RawMessage)); err != nil {
 		return fmt.Errorf(`the arguments must be one JSON object in quotes, such as '{"sql":"SELECT 1"}': %w`, err)
 	}
-	o, closePools, err := loadOnce(s)
+	config, closeSources, err := s.load()
 	if err != nil {
 		return err
 	}
-	defer closePools()
-	all := o.toolsets[""].Tools
-	at := slices.IndexFunc(all, named(name))
-	if at < 0 {
-		names := make([]string, len(all))
-		for i, tool := range all {
+	defer closeSources()
+	tool, found := config.Tool(name)
+	if !found {
+		names := make([]string, len(config.All.Tools))
+		for i, tool := range config.All.Tools {
 			names[i] = tool.Tool.Name
 		}
 		return fmt.Errorf("there is no such tool; the tools are %s", strings.Join(names, ", "))
 	}
-	result, err := all[at].Handler(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, RawArguments: arguments}})
+	result, err := tool.Handler(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, RawArguments: arguments}})
 	if err != nil {
 		return err
 	}
-	isNamedQuery := slices.ContainsFunc(o.file.Tools, func(t toolfile.Tool) bool { return t.Name == name && t.Type == toolfile.TypeSQL })
+	isNamedQuery := slices.ContainsFunc(config.File.Tools, func(t toolfile.Tool) bool { return t.Name == name && t.Type == toolfile.TypeSQL })
 	return printResult(result, isNamedQuery)
 }
 

@@ -12,7 +12,6 @@ import (
 	"syscall"
 
 	"github.com/pgreadonly/pgreadonly/internal/display"
-	"github.com/pgreadonly/pgreadonly/setup"
 )
 
 //go:embed help
@@ -62,14 +61,6 @@ func run(ctx context.Context, args []string) error {
 	}
 	s.limitMemory()
 	return commands[s.command](ctx, s)
-}
-
-func runSetup(_ context.Context, s *settings) error {
-	if len(s.arguments) > 0 {
-		return errors.New("setup takes no arguments: it prints a script to pipe into psql; see pgreadonly setup --help")
-	}
-	_, err := fmt.Print(setup.Script)
-	return err
 }
 
 // release is set by GoReleaser. Other builds report what Go recorded.

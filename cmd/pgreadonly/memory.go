@@ -10,6 +10,6 @@ import (
 func (s *settings) limitMemory() {
 	const base, perConnection, copiesOfAResult = 16 << 20, 4 << 20, 16
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(base + int64(max(s.poolSize, 8))*max(perConnection, copiesOfAResult*int64(s.MaxBytes)))
+		debug.SetMemoryLimit(base + int64(max(s.service.Source.PoolSize, 8))*max(perConnection, copiesOfAResult*int64(s.service.Limits.MaxBytes)))
 	}
 }

@@ -6,20 +6,33 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spf13/pflag"
+
 	"github.com/pgreadonly/pgreadonly/plugin"
 )
 
+type pluginFlags struct {
+	url, output string
+	oauth       bool
+}
+
+func (f *pluginFlags) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&f.url, "url", "", "")
+	flags.StringVarP(&f.output, "output", "o", "", "")
+	flags.BoolVar(&f.oauth, "oauth", false, "")
+}
+
 func runPlugin(_ context.Context, s *settings) error {
-	if s.pluginURL == "" || s.pluginOutput == "" || len(s.arguments) > 0 {
+	if s.plugin.url == "" || s.plugin.output == "" || len(s.arguments) > 0 {
 		return errors.New("plugin takes --url URL and -o FILE.zip; see pgreadonly plugin --help")
 	}
-	archive, err := plugin.Pack(s.pluginURL, s.pluginOAuth)
+	archive, err := plugin.Pack(s.plugin.url, s.plugin.oauth)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(s.pluginOutput, archive, 0o644); err != nil {
+	if err := os.WriteFile(s.plugin.output, archive, 0o644); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("Wrote %s. Import it in Xpert.\n", s.pluginOutput)
+	_, err = fmt.Printf("Wrote %s. Import it in Xpert.\n", s.plugin.output)
 	return err
 }

@@ -7,13 +7,11 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/pgreadonly/pgreadonly/tools"
+	"github.com/pgreadonly/pgreadonly/internal/service"
 )
 
 // settings is the command line, with the PGREADONLY_* variables for the flags that it lacks.
@@ -22,96 +20,20 @@ type settings struct {
 	arguments     []string
 	help, version bool
 
-	tools.Limits
-	timeout                   time.Duration
-	poolSize                  int
-	allowSuperuser            bool
-	allowFunctions            []string
-	config, prebuilt          string
-	logLevel, loggingFormat   string
-	stdio, sse, disableReload bool
-	toolset                   string
+	service                 service.Settings
+	server                  service.ServerSettings
+	prebuilt                string
+	logLevel, loggingFormat string
 
-	address                      string
-	port                         int
-	allowedHosts, allowedOrigins []string
-	tlsCert, tlsKey, publicURL   string
-	allowUnauthenticated         bool
-	accessKeysFile               string
-	oidcIssuer, oidcAudience     string
-	oidcScopes                   []string
-
-	load []string
-
-	pluginURL, pluginOutput string
-	pluginOAuth             bool
-
-	// lookupEnv is where a config file's variables come from. The demo adds its own.
-	lookupEnv func(string) (string, bool)
-}
-
-// flagGroup is a set of flags and the commands that take them.
-type flagGroup struct {
-	*pflag.FlagSet
-	commands []string
-	// fromEnvironment gives each flag a variable.
-	fromEnvironment bool
-}
-
-// flagGroups declares the flags. What they mean is in help/ and docs/configuration.md.
-func (s *settings) flagGroups() []flagGroup {
-	database := pflag.NewFlagSet("database", pflag.ContinueOnError)
-	s.timeout = 15 * time.Second
-	database.Func("timeout", "", s.setTimeout)
-	database.IntVar(&s.MaxRows, "max-rows", 500, "")
-	database.IntVar(&s.MaxBytes, "max-bytes", 256<<10, "")
-	database.IntVar(&s.poolSize, "pool-size", 8, "")
-	database.StringSliceVar(&s.allowFunctions, "allow-function", nil, "")
-	database.BoolVar(&s.allowSuperuser, "allow-superuser", false, "")
-	database.StringVar(&s.config, "config", "", "")
-	database.StringVar(&s.prebuilt, "prebuilt", "", "")
-	database.StringVar(&s.logLevel, "log-level", "", "")
-	database.StringVar(&s.loggingFormat, "logging-format", "standard", "")
-	database.Bool("disable-version-check", false, "") // Toolbox's; there is no check to disable.
-
-	server := pflag.NewFlagSet("server", pflag.ContinueOnError)
-	server.StringVarP(&s.address, "address", "a", "127.0.0.1", "")
-	server.IntVarP(&s.port, "port", "p", 5000, "")
-	server.BoolVar(&s.stdio, "stdio", false, "")
-	server.BoolVar(&s.sse, "sse", false, "")
-	server.StringVar(&s.toolset, "toolset", "", "")
-	server.BoolVar(&s.disableReload, "disable-reload", false, "")
-	server.StringSliceVar(&s.allowedHosts, "allowed-hosts", nil, "")
-	server.StringSliceVar(&s.allowedOrigins, "allowed-origins", nil, "")
-	server.BoolVar(&s.allowUnauthenticated, "allow-unauthenticated", false, "")
-	server.StringVar(&s.accessKeysFile, "access-keys-file", "", "")
-	server.StringVar(&s.oidcIssuer, "oidc-issuer", "", "")
-	server.StringVar(&s.oidcAudience, "oidc-audience", "", "")
-	server.StringSliceVar(&s.oidcScopes, "oidc-scopes", nil, "")
-	server.StringVar(&s.publicURL, "public-url", "", "")
-	server.StringVar(&s.tlsCert, "tls-cert", "", "")
-	server.StringVar(&s.tlsKey, "tls-key", "", "")
-
-	demo := pflag.NewFlagSet("demo", pflag.ContinueOnError)
-	demo.StringArrayVar(&s.load, "load", nil, "")
-
-	plugin := pflag.NewFlagSet("plugin", pflag.ContinueOnError)
-	plugin.StringVar(&s.pluginURL, "url", "", "")
-	plugin.StringVarP(&s.pluginOutput, "output", "o", "", "")
-	plugin.BoolVar(&s.pluginOAuth, "oauth", false, "")
-
-	return []flagGroup{
-		{database, []string{"serve", "demo", "doctor", "invoke"}, true},
-		{server, []string{"serve", "demo"}, true},
-		{demo, []string{"demo"}, false},
-		{plugin, []string{"plugin"}, false},
-	}
+	dumps  []string
+	setup  setupFlags
+	plugin pluginFlags
 }
 
 var toolboxNames = map[string]string{"tools-file": "config", "toolbox-url": "public-url"}
 
 func parseSettings(args []string) (*settings, error) {
-	s := &settings{command: "serve", lookupEnv: os.LookupEnv}
+	s := &settings{command: "serve", service: service.Settings{LookupEnv: os.LookupEnv}}
 	flags := pflag.NewFlagSet("pgreadonly", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -155,17 +77,22 @@ func (g flagGroup) complete(flag *pflag.Flag, command string) error {
 	if value := os.Getenv(variable); value != "" && applies && g.fromEnvironment && !flag.Changed && flag.Value.Set(value) != nil {
 		return fmt.Errorf("%s is not a valid value for --%s", variable, flag.Name)
 	}
+	if list, isList := flag.Value.(pflag.SliceValue); isList && flag.Value.Type() == "stringSlice" {
+		return list.Replace(trimEntries(list.GetSlice()))
+	}
 	return nil
+}
+
+// trimEntries lets a list have spaces round its commas, and a comma too many.
+func trimEntries(list []string) (trimmed []string) {
+	for _, entry := range list {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			trimmed = append(trimmed, entry)
+		}
+	}
+	return trimmed
 }
 
 func variableOf(flag string) string {
 	return "PGREADONLY_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-func (s *settings) setTimeout(text string) (err error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	s.timeout, err = time.ParseDuration(text)
-	return err
 }

@@ -57,3 +57,13 @@ func parseConnString(text string) (*pgxpool.Config, error) {
 	}
 	return nil, fmt.Errorf("the database address is not usable: %s", problem)
 }
+
+// Database returns the database's name. As in libpq, it is the role's unless one was given.
+func (a Address) Database() string { return cmp.Or(a.Pool.ConnConfig.Database, a.Pool.ConnConfig.User) }
+
+// WithDatabase returns the address of another database of the same server.
+func (a Address) WithDatabase(name string) Address {
+	a.Pool = a.Pool.Copy()
+	a.Pool.ConnConfig.Database = name
+	return a
+}

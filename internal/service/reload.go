@@ -1,4 +1,4 @@
-package main
+package service
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ const reloadInterval = 250 * time.Millisecond
 
 // watch applies each new version of the config file. It reads the file rather than wait for events, which works
 // alike for editors that rename, swapped symbolic links and network file systems.
-func (s *service) watch(ctx context.Context, applied []byte) {
+func (s *runningServer) watch(ctx context.Context, applied []byte) {
 	previous := applied
 	for ticks := time.Tick(reloadInterval); ; {
 		select {
@@ -19,7 +19,7 @@ func (s *service) watch(ctx context.Context, applied []byte) {
 		case <-ticks:
 		}
 		// A file that is gone reads as empty, and is reported once like any other bad edit.
-		content, err := s.readConfig()
+		content, err := s.readFile()
 		// Half a file may be valid and lack its authRequired, so a version must stand for two readings.
 		settled := bytes.Equal(content, previous)
 		if previous = content; !settled || bytes.Equal(content, applied) {
@@ -29,10 +29,10 @@ func (s *service) watch(ctx context.Context, applied []byte) {
 			err = s.apply(content)
 		}
 		if err != nil {
-			s.pools.serve(s.pools.current()) // Drops any pool that only the bad edit asked for.
-			s.log.Error("reload failed; the last good tools keep serving", "reason", err)
+			s.sources.serve(s.sources.current()) // Drops any source that only the bad edit asked for.
+			s.Log.Error("reload failed; the last good tools keep serving", "reason", err)
 			continue
 		}
-		s.log.Info("reloaded", "file", s.config)
+		s.Log.Info("reloaded", "file", s.ConfigFile)
 	}
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// flagGroup is a set of flags and the commands that take them.
+type flagGroup struct {
+	*pflag.FlagSet
+	commands []string
+	// fromEnvironment gives each flag a variable.
+	fromEnvironment bool
+}
+
+// flagGroups declares the flags. What they mean is in help/ and docs/configuration.md.
+func (s *settings) flagGroups() []flagGroup {
+	declare := func(declare func(*pflag.FlagSet)) *pflag.FlagSet {
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		declare(flags)
+		return flags
+	}
+	return []flagGroup{
+		{declare(s.declareToolFlags), []string{"serve", "demo", "doctor", "invoke"}, true},
+		{declare(s.declareServerFlags), []string{"serve", "demo"}, true},
+		{declare(s.declareAccessFlags), []string{"serve", "demo"}, true},
+		{declare(s.declareDemoFlags), []string{"demo"}, false},
+		{declare(s.setup.declare), []string{"setup"}, false},
+		{declare(s.plugin.declare), []string{"plugin"}, false},
+	}
+}
+
+func (s *settings) declareToolFlags(flags *pflag.FlagSet) {
+	source := &s.service.Source
+	source.Timeout = 15 * time.Second
+	flags.Func("timeout", "", s.setTimeout)
+	flags.IntVar(&s.service.Limits.MaxRows, "max-rows", 500, "")
+	flags.IntVar(&s.service.Limits.MaxBytes, "max-bytes", 256<<10, "")
+	flags.IntVar(&source.PoolSize, "pool-size", 8, "")
+	flags.StringSliceVar(&source.AllowFunctions, "allow-function", nil, "")
+	flags.BoolVar(&source.AllowSuperuser, "allow-superuser", false, "")
+	flags.StringVar(&s.service.ConfigFile, "config", "", "")
+	flags.StringVar(&s.prebuilt, "prebuilt", "", "")
+	flags.StringVar(&s.logLevel, "log-level", "", "")
+	flags.StringVar(&s.loggingFormat, "logging-format", "standard", "")
+	flags.Bool("disable-version-check", false, "") // Toolbox's; there is no check to disable.
+}
+
+func (s *settings) declareServerFlags(flags *pflag.FlagSet) {
+	server := &s.server
+	flags.StringVarP(&server.Listener.Address, "address", "a", "127.0.0.1", "")
+	flags.IntVarP(&server.Listener.Port, "port", "p", 5000, "")
+	flags.StringVar(&server.Listener.TLSCert, "tls-cert", "", "")
+	flags.StringVar(&server.Listener.TLSKey, "tls-key", "", "")
+	flags.BoolVar(&server.Stdio, "stdio", false, "")
+	flags.BoolVar(&server.Transport.SSE, "sse", false, "")
+	flags.StringVar(&server.Toolset, "toolset", "", "")
+	flags.BoolVar(&server.DisableReload, "disable-reload", false, "")
+}
+
+func (s *settings) declareDemoFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&s.dumps, "load", nil, "")
+}
+
+func (s *settings) setTimeout(text string) (err error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	s.service.Source.Timeout, err = time.ParseDuration(text)
+	return err
+}

@@ -1,0 +1,116 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/pgreadonly/pgreadonly/internal/source"
+	"github.com/pgreadonly/pgreadonly/internal/toolfile"
+	"github.com/pgreadonly/pgreadonly/internal/transport"
+	"github.com/pgreadonly/pgreadonly/tools"
+)
+
+// pluginToolset is the toolset that the plugin points at.
+const pluginToolset = "postgres_readonly"
+
+// Config is all that the settings and one version of the config file ask to have served.
+type Config struct {
+	// File is empty when there is none.
+	File *toolfile.File
+	// Sources are in the order of their names. One that comes from a URL is named for its database.
+	Sources []*source.Source
+	// All holds every tool.
+	All      transport.Toolset
+	toolsets map[string]transport.Toolset
+}
+
+// Tool finds a tool by its name.
+func (c *Config) Tool(name string) (_ server.ServerTool, found bool) {
+	at := slices.IndexFunc(c.All.Tools, func(tool server.ServerTool) bool { return tool.Tool.Name == name })
+	if at < 0 {
+		return server.ServerTool{}, false
+	}
+	return c.All.Tools[at], true
+}
+
+func (c *Config) source(name string) *source.Source {
+	return c.Sources[slices.IndexFunc(c.Sources, func(s *source.Source) bool { return s.Name == name })]
+}
+
+func (s *service) configure(content []byte) (c *Config, err error) {
+	c = &Config{File: &toolfile.File{}, toolsets: map[string]transport.Toolset{}}
+	if s.ConfigFile != "" {
+		if c.File, err = toolfile.Parse(s.ConfigFile, content, s.LookupEnv); err != nil {
+			return nil, err
+		}
+	}
+	if c.Sources, err = s.openSources(c.File.Sources); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(c.Sources, func(a, b *source.Source) int { return strings.Compare(a.Name, b.Name) })
+	if err := s.addTools(c); err != nil {
+		return nil, err
+	}
+	return c, s.addToolsets(c)
+}
+
+func (s *service) openSources(declared []toolfile.Source) (opened []*source.Source, _ error) {
+	if len(declared) == 0 && s.hasBuiltins() {
+		connString, err := s.Database()
+		if err != nil {
+			return nil, err
+		}
+		only, err := s.sources.get("", connString, s.Password)
+		return []*source.Source{only}, err
+	}
+	if s.DatabaseGiven {
+		return nil, errors.New("the config file names its own sources, so no database may be given beside it")
+	}
+	for _, d := range declared {
+		one, err := s.sources.get(d.Name, d.ConnString(), "")
+		if err != nil {
+			return nil, s.mistake(d.Line, fmt.Errorf("source %s: %w", d.Name, err))
+		}
+		opened = append(opened, one)
+	}
+	return opened, nil
+}
+
+func (s *service) addTools(c *Config) error {
+	c.All.Instructions = c.File.Description
+	if s.hasBuiltins() {
+		builtins := s.kit.Builtins(c.Sources)
+		c.toolsets[pluginToolset] = transport.Toolset{Instructions: tools.Instructions, Tools: builtins}
+		c.All = transport.Toolset{Instructions: strings.TrimSpace(c.File.Description + " " + tools.Instructions), Tools: slices.Clone(builtins)}
+	}
+	for _, declared := range c.File.Tools {
+		if _, taken := c.Tool(declared.Name); taken {
+			return s.mistake(declared.Line, fmt.Errorf("tool %s is also one of --prebuilt postgres; rename it", declared.Name))
+		}
+		tool, err := s.kit.FromFile(declared, c.source(declared.Source))
+		if err != nil {
+			return s.mistake(declared.StatementLine, fmt.Errorf("tool %s: %w", declared.Name, err))
+		}
+		c.All.Tools = append(c.All.Tools, tool)
+	}
+	return nil
+}
+
+func (s *service) addToolsets(c *Config) error {
+	for _, declared := range c.File.Toolsets {
+		if _, taken := c.toolsets[declared.Name]; taken {
+			return s.mistake(declared.Line, fmt.Errorf("toolset %s is also that of --prebuilt postgres; rename it", declared.Name))
+		}
+		members := slices.DeleteFunc(slices.Clone(c.All.Tools), func(t server.ServerTool) bool { return !slices.Contains(declared.Tools, t.Tool.Name) })
+		c.toolsets[declared.Name] = transport.Toolset{Instructions: declared.Description, Tools: members}
+	}
+	return nil
+}
+
+func (s *service) mistake(line int, cause error) error {
+	return fmt.Errorf("%s:%d: %w", s.ConfigFile, line, cause)
+}

@@ -1,0 +1,141 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/transport"
+)
+
+// stdioCheckDelay lets a client's first call go ahead. Connecting beside that call would slow it, and the check can
+// use its connection.
+const stdioCheckDelay = 50 * time.Millisecond
+
+// ServerSettings say how clients reach the tools.
+type ServerSettings struct {
+	Stdio bool
+	// Toolset, unless empty, is the only one that stdio serves.
+	Toolset       string
+	DisableReload bool
+
+	Listener       Listener
+	Authentication Authentication
+	// Transport lacks the options that follow from other settings.
+	Transport transport.Options
+	// Listening, if set, is called with the server's base URL once requests can arrive.
+	Listening func(base string)
+}
+
+// runningServer is a service that has clients.
+type runningServer struct {
+	*service
+	ServerSettings
+	transport     *transport.Server
+	authenticator *authenticators
+}
+
+// Serve runs until ctx ends, or stdio's client leaves.
+func Serve(ctx context.Context, settings Settings, serverSettings ServerSettings) (err error) {
+	s := &runningServer{service: newService(settings), ServerSettings: serverSettings}
+	defer s.sources.close()
+	s.transport = transport.New(s.transportOptions())
+	if s.authenticator, err = s.newAuthenticators(); err != nil {
+		return err
+	}
+	content, err := s.readFile()
+	if err != nil {
+		return err
+	}
+	if err := s.apply(content); err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if s.ConfigFile != "" && !s.DisableReload {
+		go s.watch(ctx, content)
+	}
+	err = s.run(ctx, func() {
+		if err := s.checkConnections(ctx); err != nil {
+			stop(err)
+		}
+	})
+	if cause := context.Cause(ctx); failedAs(cause, db.Privileged) {
+		return cause
+	}
+	return err
+}
+
+func (s *runningServer) transportOptions() transport.Options {
+	options := s.Transport
+	options.Recorder = s.kit.Recorder
+	options.CallTimeout = db.CallTimeout(s.Source.Timeout)
+	options.CallsAtOnce = max(64, 2*s.Source.PoolSize)
+	options.Ready = s.sources.ready
+	return options
+}
+
+// run answers clients, with check running beside them.
+func (s *runningServer) run(ctx context.Context, check func()) error {
+	if s.Stdio {
+		s.Log.Info("serving", "endpoint", "stdio", "version", s.Transport.Version)
+		defer time.AfterFunc(stdioCheckDelay, check).Stop()
+		return s.transport.ServeStdio(ctx, s.Toolset, os.Stdin, os.Stdout)
+	}
+	listener, base, err := s.Listener.listen()
+	if err != nil {
+		return err
+	}
+	s.Log.Info("serving", "endpoint", base+"/mcp", "version", s.Transport.Version)
+	if s.Listening != nil {
+		s.Listening(base)
+	}
+	go check()
+	return s.transport.Serve(ctx, listener)
+}
+
+// apply serves one version of the config file, or changes nothing.
+func (s *runningServer) apply(content []byte) error {
+	config, err := s.configure(content)
+	if err != nil {
+		return err
+	}
+	if _, exists := config.toolsets[s.Toolset]; s.Toolset != "" && !exists {
+		return fmt.Errorf("--toolset %s is not one of: %s", s.Toolset, strings.Join(slices.Sorted(maps.Keys(config.toolsets)), ", "))
+	}
+	authenticator, err := s.authenticator.next(config.File.AuthServices)
+	if err != nil {
+		return err
+	}
+	endpoints := map[string]transport.Toolset{"": config.All}
+	maps.Copy(endpoints, config.toolsets)
+	s.transport.Update(endpoints, authenticator)
+	s.authenticator.current = authenticator
+	s.sources.serve(config.Sources)
+	return nil
+}
+
+// checkConnections logs each database and role, or why it is out of reach for now. Only a privileged role is an error.
+func (s *runningServer) checkConnections(ctx context.Context) error {
+	var refusals []error
+	for _, source := range s.sources.current() {
+		log := s.Log.With("source", source.Name)
+		switch connection, err := describe(ctx, source); {
+		case err == nil:
+			log.Info("connected", "database", connection.Database, "role", connection.Role,
+				"address", connection.Address, "postgresql", connection.Version, "tls", connection.TLS)
+		case failedAs(err, db.Privileged):
+			refusals = append(refusals, err)
+		case ctx.Err() == nil:
+			log.Error("not connected; each call tries again", "reason", err)
+		}
+	}
+	return errors.Join(refusals...)
+}

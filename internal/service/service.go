@@ -1,0 +1,75 @@
+// Package service turns settings and a tools.yaml into running sources and toolsets, serves them, and keeps them current.
+package service
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/pgreadonly/pgreadonly/internal/source"
+	"github.com/pgreadonly/pgreadonly/internal/telemetry"
+	"github.com/pgreadonly/pgreadonly/tools"
+)
+
+// Settings say what to serve, and under what limits.
+type Settings struct {
+	// ConfigFile is the path of a tools.yaml, if there is one. LookupEnv gives its variables.
+	ConfigFile string
+	LookupEnv  func(string) (string, bool)
+	// Prebuilt adds the built-in tools to those of the file.
+	Prebuilt bool
+
+	// Database finds the connection string of the built-in tools, when no file gives a source.
+	Database func() (string, error)
+	// DatabaseGiven means that the user named a database, which a file's sources must not silently replace.
+	DatabaseGiven bool
+	// Password applies when that connection string gives none.
+	Password string
+
+	// Source is what all sources have in common.
+	Source source.Config
+	Limits tools.Limits
+	Log    *slog.Logger
+}
+
+func (s Settings) hasBuiltins() bool { return s.ConfigFile == "" || s.Prebuilt }
+
+// service is what outlasts a reload.
+type service struct {
+	Settings
+	kit     tools.Kit
+	sources *sources
+}
+
+func newService(settings Settings) *service {
+	s := &service{Settings: settings, sources: newSources(settings.Source)}
+	s.kit = tools.Kit{Limits: settings.Limits, Recorder: telemetry.New(settings.Log, s.sources.usage)}
+	return s
+}
+
+// Load returns the config for a command that does not serve, and so never reloads. It makes no connection.
+func Load(settings Settings) (_ *Config, closeSources func(), _ error) {
+	s := newService(settings)
+	content, err := s.readFile()
+	if err != nil {
+		return nil, nil, err
+	}
+	config, err := s.configure(content)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.sources.serve(config.Sources)
+	return config, s.sources.close, nil
+}
+
+// readFile returns nil when there is no config file.
+func (s *service) readFile() ([]byte, error) {
+	if s.ConfigFile == "" {
+		return nil, nil
+	}
+	content, err := os.ReadFile(s.ConfigFile)
+	if err != nil {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+	return content, nil
+}
