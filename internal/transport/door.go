@@ -54,7 +54,7 @@ func (s *Server) checkSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		forbid := func(header, value string) {
 			reason := fmt.Sprintf("%s %.100q is not allowed; see --allowed-%ss", header, value, header)
-			s.Recorder.TurnedAway(r, header, reason)
+			s.Recorder.Refusal(r, header, reason)
 			http.Error(w, reason, http.StatusForbidden)
 		}
 		switch origin := r.Header.Get("Origin"); {
@@ -72,7 +72,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, refusal := s.door.Load().Identify(r)
 		if refusal != nil {
-			s.Recorder.TurnedAway(r, telemetry.Credential, refusal.Reason)
+			s.Recorder.Refusal(r, telemetry.Credential, refusal.Reason)
 			refusal.Write(w)
 			return
 		}

@@ -40,6 +40,8 @@ type Options struct {
 type Toolset struct {
 	Instructions string
 	Tools        []server.ServerTool
+	// Scopes holds, by a tool's name, the OAuth scopes that a call of it needs.
+	Scopes map[string][]string
 }
 
 // Server serves toolsets by name. The name "" stands for every tool.
