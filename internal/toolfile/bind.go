@@ -1,11 +1,12 @@
 package toolfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 // Bind turns one argument or claim, nil when absent, into PostgreSQL's text input for a bind parameter.
@@ -24,15 +25,10 @@ func (p Parameter) Bind(raw json.RawMessage) ([]byte, error) {
 }
 
 func (p Parameter) accept(raw json.RawMessage) (any, error) {
-	var value any
-	if len(raw) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber()
-		if err := decoder.Decode(&value); err != nil {
-			return nil, errors.New("is not valid JSON")
-		}
+	value, err := param.Decode(raw)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	switch {
 	case value != nil && (value != "" || p.typ == typeString):
 		if value, err = p.convert(value); err != nil {
@@ -58,8 +54,6 @@ const emptyArray = "{\f}"
 // IsArray reports whether Bind gives an array literal.
 func (p Parameter) IsArray() bool { return p.typ == typeArray }
 
-var arrayEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
 func (p Parameter) input(value any) string {
 	switch value := value.(type) {
 	case []any:
@@ -69,11 +63,11 @@ func (p Parameter) input(value any) string {
 		items := make([]string, len(value))
 		for i, item := range value {
 			items[i] = p.element.input(item)
-			if p.element.typ == typeString || p.element.typ == typeMap {
-				items[i] = `"` + arrayEscaper.Replace(items[i]) + `"`
-			}
 		}
-		return "{" + strings.Join(items, ",") + "}"
+		if p.element.typ == typeString || p.element.typ == typeMap {
+			return string(param.Array(items))
+		}
+		return string(param.UnquotedArray(items))
 	case string:
 		if p.quotes == "" {
 			return value

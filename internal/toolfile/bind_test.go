@@ -85,7 +85,7 @@ func TestBindRefuses(t *testing.T) {
 		{"type: float, minValue: 0.1", "0.09999999999999999999999", "must be at least 0.1"},
 		{"type: float, excludedValues: [0.1]", "0.10000000000000000000001", "must not match 0.1"},
 		{"type: float", `"NaN"`, "must be a number"},
-		{"type: boolean", "1", "must be true or false"},
+		{"type: boolean", "2", "must be true or false"},
 		{arrayOf("string"), `"a"`, "must be an array"},
 		{arrayOf("string"), `["a", null]`, "item 2 must be a string"},
 		{arrayOf("integer, maxValue: 2"), "[1, 3]", "item 2 must be at most 2"},

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 // maxDigits bounds the numbers of one value together, since each 1e999 grows to a kilobyte.
@@ -23,17 +24,13 @@ func (p Parameter) convert(value any) (any, error) {
 func (c *conversion) value(p *Parameter, value any) (any, error) {
 	switch p.typ {
 	case typeString:
-		return toString(value)
+		return param.String(value)
 	case typeInteger:
-		number, err := c.number(value)
-		if strings.Contains(string(number), ".") {
-			return nil, errors.New("must be a whole number")
-		}
-		return number, err
+		return c.count(param.Integer(value))
 	case typeFloat:
-		return c.number(value)
+		return c.count(param.Number(value))
 	case typeBoolean:
-		return toBoolean(value)
+		return param.Boolean(value)
 	case typeArray:
 		return c.items(p.element, value)
 	case typeMap:
@@ -41,9 +38,9 @@ func (c *conversion) value(p *Parameter, value any) (any, error) {
 	}
 	switch value.(type) {
 	case string:
-		return toString(value)
+		return param.String(value)
 	case json.Number:
-		return c.number(value)
+		return c.count(param.Number(value))
 	case []any:
 		return c.items(p, value)
 	case map[string]any:
@@ -52,34 +49,12 @@ func (c *conversion) value(p *Parameter, value any) (any, error) {
 	return value, nil
 }
 
-func toString(value any) (string, error) {
-	text, ok := value.(string)
-	if !ok {
-		return "", errors.New("must be a string")
-	}
-	if strings.Contains(text, "\x00") {
-		return "", errors.New("must not hold a NUL character, which PostgreSQL cannot take")
-	}
-	return text, nil
-}
-
-func (c *conversion) number(value any) (json.Number, error) {
-	number, ok := parseNumber(fmt.Sprint(value))
-	if !ok {
-		return "", fmt.Errorf("must be a number (at most %d characters, exponent at most 999)", maxNumberLength)
-	}
+// count passes a number on, unless it takes the conversion over maxDigits.
+func (c *conversion) count(number json.Number, err error) (json.Number, error) {
 	if c.digits += len(number); c.digits > maxDigits {
 		return "", fmt.Errorf("is over the limit of %d digits in all; send fewer numbers", maxDigits)
 	}
-	return number, nil
-}
-
-func toBoolean(value any) (bool, error) {
-	flag, ok := booleans[fmt.Sprint(value)]
-	if !ok {
-		return false, errors.New("must be true or false")
-	}
-	return flag, nil
+	return number, err
 }
 
 func (c *conversion) items(element *Parameter, value any) ([]any, error) {
@@ -104,7 +79,7 @@ func (c *conversion) values(element *Parameter, value any) (map[string]any, erro
 	}
 	converted := make(map[string]any, len(values))
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		_, err := toString(key)
+		_, err := param.String(key)
 		if err != nil {
 			return nil, err
 		}

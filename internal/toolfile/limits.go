@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 // bound is a minValue or a maxValue.
@@ -31,7 +33,7 @@ func (r *reader) bound(n *node) *bound {
 		return nil
 	}
 	number, _ := r.value(Parameter{typ: typeFloat}, n).(json.Number)
-	return &bound{exact(number), n.written}
+	return &bound{param.Exact(number), n.written}
 }
 
 // anywhere is how Toolbox reads every pattern.
@@ -101,11 +103,11 @@ func (p Parameter) check(value any) error {
 	}
 	switch value := value.(type) {
 	case json.Number:
-		if p.least != nil && exact(value).Cmp(p.least.value) < 0 {
-			return fmt.Errorf("must be at least %s", p.least.written)
+		if p.minimum != nil && param.Exact(value).Cmp(p.minimum.value) < 0 {
+			return fmt.Errorf("must be at least %s", p.minimum.written)
 		}
-		if p.most != nil && exact(value).Cmp(p.most.value) > 0 {
-			return fmt.Errorf("must be at most %s", p.most.written)
+		if p.maximum != nil && param.Exact(value).Cmp(p.maximum.value) > 0 {
+			return fmt.Errorf("must be at most %s", p.maximum.written)
 		}
 	case []any:
 		for i, item := range value {

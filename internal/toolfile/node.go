@@ -116,10 +116,10 @@ func (r *reader) flag(n *node) bool {
 	return value
 }
 
-func (r *reader) whole(n *node, least, most int) int {
+func (r *reader) whole(n *node, minimum, maximum int) int {
 	value, err := strconv.Atoi(r.required(n))
-	if err != nil || value < least || value > most {
-		r.failf(n.line, "%s must be a whole number from %d to %d", n.label, least, most)
+	if err != nil || value < minimum || value > maximum {
+		r.failf(n.line, "%s must be a whole number from %d to %d", n.label, minimum, maximum)
 	}
 	return value
 }

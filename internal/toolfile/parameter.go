@@ -1,10 +1,15 @@
 package toolfile
 
 import (
+	"encoding/json"
 	"maps"
+	"math/big"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 const (
@@ -29,7 +34,7 @@ type Parameter struct {
 	required          bool
 	fallback          any // the default
 	allowed, excluded []choice
-	least, most       *bound
+	minimum, maximum  *bound
 	quotes            string     // the pair that "escape" puts round a string
 	element           *Parameter // an array's items or a map's values
 }
@@ -89,7 +94,7 @@ func (r *reader) parameter(n *node) Parameter {
 	if escape := n.get("escape"); escape.present() {
 		p.quotes = escapes[r.oneOf(escape, slices.Sorted(maps.Keys(escapes))...)]
 	}
-	p.least, p.most = r.bound(n.get("minValue")), r.bound(n.get("maxValue"))
+	p.minimum, p.maximum = r.bound(n.get("minValue")), r.bound(n.get("maxValue"))
 	p.allowed = r.choices(p, n.get("allowedValues"), wholeValue)
 	p.excluded = r.choices(p, n.get("excludedValues"), anywhere)
 	if fallback := n.get("default"); fallback.present() {
@@ -157,4 +162,14 @@ func (p Parameter) literal(n *node) any {
 		}
 	}
 	return n.text
+}
+
+// yamlNumber also reads the forms that JSON lacks, such as 1_000, 0x1F and .5.
+// A leading zero means octal, as it does to Toolbox.
+func yamlNumber(text string) (json.Number, bool) {
+	if integer, ok := new(big.Int).SetString(text, 0); ok {
+		return json.Number(integer.String()), true
+	}
+	number, err := param.Number(strings.ReplaceAll(text, "_", ""))
+	return number, err == nil && !strings.HasPrefix(text, "_")
 }
