@@ -4,26 +4,32 @@ package auth
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 )
 
 // Config lists the credentials to accept. The zero value lets everyone in as an anonymous Caller.
 type Config struct {
 	Keys     []Key
-	Services []Service
+	Services []authconfig.Service
 	// PublicURL is where clients reach the server, with or without /mcp on its end.
 	// When empty it is taken from each request, whose Host the transport must have checked.
 	PublicURL string
 	// Previous, if set, is the Authenticator that this one replaces. The signing keys that it has fetched carry over,
 	// so that a reload shuts nobody out while an issuer is down.
 	Previous *Authenticator
+	// Log, if set, gets a line for each fetch of an issuer's keys.
+	Log *slog.Logger
 }
 
 // An Authenticator checks the credentials of requests. It is safe for concurrent use.
 type Authenticator struct {
 	keys      keyring
-	door      *verifier          // nil when no service guards the door
+	bearer    *verifier          // of the service with RequiresAuth, or nil
 	claimOnly []*verifier        // the other services
 	issuers   map[string]*issuer // by URL
 	site      site
@@ -41,37 +47,31 @@ func New(config Config) (*Authenticator, error) {
 			return nil, fmt.Errorf("access key %d: %w", i+1, err)
 		}
 	}
-	taken := map[string]bool{}
-	for _, service := range config.Services {
-		v, err := newVerifier(service, a.issuerAt(service.Issuer, config.Previous))
-		switch {
-		case err != nil:
+	for i, service := range config.Services {
+		if _, err := service.Check(config.Services[:i]); err != nil {
 			return nil, fmt.Errorf("auth service %q: %w", service.Name, err)
-		case taken[v.header]:
-			return nil, fmt.Errorf("auth service %q: another has the same name, letter case aside; rename one", v.Name)
-		case !v.GuardsDoor:
-			a.claimOnly = append(a.claimOnly, v)
-		case a.door != nil:
-			return nil, fmt.Errorf("auth services %q and %q both claim the Authorization header; keep one", a.door.Name, v.Name)
-		default:
-			a.door = v
 		}
-		taken[v.header] = true
+		v := &verifier{service, a.issuerAt(service.Issuer, config)}
+		if service.RequiresAuth {
+			a.bearer = v
+		} else {
+			a.claimOnly = append(a.claimOnly, v)
+		}
 	}
 	return a, nil
 }
 
-func (a *Authenticator) issuerAt(url string, previous *Authenticator) *issuer {
-	if previous != nil {
-		a.issuers[url] = cmp.Or(a.issuers[url], previous.issuers[url])
+func (a *Authenticator) issuerAt(url string, config Config) *issuer {
+	if config.Previous != nil {
+		a.issuers[url] = cmp.Or(a.issuers[url], config.Previous.issuers[url])
 	}
-	a.issuers[url] = cmp.Or(a.issuers[url], newIssuer(url))
+	a.issuers[url] = cmp.Or(a.issuers[url], newIssuer(url, cmp.Or(config.Log, slog.New(slog.DiscardHandler))))
 	return a.issuers[url]
 }
 
 // Required reports whether a request with no credential is refused.
 func (a *Authenticator) Required() bool {
-	return len(a.keys) > 0 || a.door != nil
+	return len(a.keys) > 0 || a.bearer != nil
 }
 
 // Identify returns who sent r, or why r must go no further.
@@ -79,20 +79,20 @@ func (a *Authenticator) Identify(r *http.Request) (Caller, *Refusal) {
 	var caller Caller
 	if a.Required() {
 		var refusal *Refusal
-		if caller, refusal = a.admit(r); refusal != nil {
-			if a.door != nil {
-				refusal.metadataURL, refusal.scopes = a.site.metadataURL(r), a.door.Scopes
+		if caller, refusal = a.authenticate(r); refusal != nil {
+			if a.bearer != nil {
+				refusal.metadataURL, refusal.scopes = a.site.metadataURL(r), a.bearer.Scopes
 			}
 			return Caller{}, refusal
 		}
 	}
 	for _, service := range a.claimOnly {
 		// The Google token helpers of Toolbox's SDKs put "Bearer " in front.
-		raw, _ := cutBearer(r.Header.Get(service.header))
+		raw, _ := cutBearer(r.Header.Get(service.Name + "_token"))
 		if raw == "" {
 			continue
 		}
-		claims, refusal := service.verify(r.Context(), raw)
+		claims, refusal := service.verify(r.Context(), raw, "")
 		if refusal != nil {
 			return Caller{}, refusal
 		}
@@ -101,8 +101,8 @@ func (a *Authenticator) Identify(r *http.Request) (Caller, *Refusal) {
 	return caller, nil
 }
 
-// admit lets r in on an access key or on a token of the door service. With both, the token adds its claims.
-func (a *Authenticator) admit(r *http.Request) (Caller, *Refusal) {
+// authenticate accepts an access key or a bearer token. With both, the token adds its claims.
+func (a *Authenticator) authenticate(r *http.Request) (Caller, *Refusal) {
 	bearer, isBearer := cutBearer(r.Header.Get("Authorization"))
 	if name := a.keys.nameOf(bearer); isBearer && name != "" {
 		return Caller{Name: name, HasKey: true}, nil
@@ -113,11 +113,11 @@ func (a *Authenticator) admit(r *http.Request) (Caller, *Refusal) {
 
 	var refusal *Refusal
 	switch {
-	case isBearer && a.door != nil && (len(a.keys) == 0 || looksLikeJWT(bearer)):
+	case isBearer && a.bearer != nil && (len(a.keys) == 0 || looksLikeJWT(bearer)):
 		var claims claimSet
-		if claims, refusal = a.door.verify(r.Context(), bearer); refusal == nil {
-			caller.add(a.door.Name, claims)
-			caller.Scopes, caller.Bearer = claims.scopes(), claims
+		if claims, refusal = a.bearer.verify(r.Context(), bearer, a.site.trustedEndpoint(r, a.bearer.Audience)); refusal == nil {
+			caller.add(a.bearer.Name, claims)
+			caller.Scopes, caller.Bearer = append(claims.words("scope"), claims.words("scp")...), claims
 		}
 	case len(a.keys) == 0:
 		refusal = missingCredential("send a token as Authorization: Bearer TOKEN")
@@ -130,6 +130,20 @@ func (a *Authenticator) admit(r *http.Request) (Caller, *Refusal) {
 		return Caller{}, refusal
 	}
 	return caller, nil
+}
+
+// RequireScopes refuses a bearer token that lacks one of a tool's scopes, so that its client can ask for more. Any
+// other caller has nothing to step up, and is left to the tool's own error.
+func (a *Authenticator) RequireScopes(r *http.Request, caller Caller, scopes []string) *Refusal {
+	missing := caller.MissingScope(scopes)
+	if missing == "" || caller.Bearer == nil || a.bearer == nil {
+		return nil
+	}
+	refusal := insufficientScope("this tool needs a bearer token with scope " + missing)
+	// The new token replaces the old one, so it must satisfy the server too.
+	refusal.scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.bearer.Scopes, scopes))))
+	refusal.metadataURL = a.site.metadataURL(r)
+	return refusal
 }
 
 // cutBearer returns value without its Bearer scheme, and whether it had one.

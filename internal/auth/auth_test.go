@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 )
 
@@ -18,28 +19,14 @@ func TestNothingConfigured(t *testing.T) {
 
 func TestNewRefuses(t *testing.T) {
 	const issuer = "https://issuer.invalid"
-	side := func(name string) auth.Service { return auth.Service{Name: name, Issuer: issuer, Audience: "a"} }
-	second := side("second")
-	second.GuardsDoor = true
+	second := authconfig.Service{Name: "second", Issuer: issuer, Audience: "a", RequiresAuth: true}
 	for _, test := range []struct {
 		config auth.Config
 		want   string
 	}{
 		{auth.Config{Keys: []auth.Key{{Name: "a", Secret: "hunter2"}}}, "access key 1: the key is shorter"},
 		{auth.Config{Keys: []auth.Key{keys[0], keys[0]}}, "access key 2: the key is the same"},
-		{auth.Config{Services: []auth.Service{{Name: "a", Issuer: issuer}}}, "audience is empty"},
-		{auth.Config{Services: []auth.Service{side("")}}, "name is empty"},
-		{auth.Config{Services: []auth.Service{side("my auth")}}, "NAME_token"},
-		{auth.Config{Services: []auth.Service{side("a"), side("A")}}, "same name"},
-		{auth.Config{Services: append(door(issuer), side("sso"))}, "same name"},
-		{auth.Config{Services: append(door(issuer), second)}, "keep one"},
-		{auth.Config{Services: door(issuer, "a b")}, "not an OAuth scope"},
-		{auth.Config{Services: door(issuer, `a"`)}, "not an OAuth scope"},
-		{auth.Config{Services: door(issuer, "")}, "not an OAuth scope"},
-		{auth.Config{Services: door("issuer.invalid")}, "full URL"},
-		{auth.Config{Services: door("http://issuer.invalid")}, "must use https"},
-		{auth.Config{Services: door("http://127.0.0.1.invalid")}, "must use https"},
-		{auth.Config{Services: door("https://me:hunter2@issuer.invalid")}, "no user"},
+		{auth.Config{Services: append(sso(issuer), second)}, "keep one"},
 		{auth.Config{PublicURL: "db.invalid/mcp"}, "public URL: it must be a full URL"},
 		{auth.Config{PublicURL: "https://db.invalid/?key=hunter2"}, "query"},
 		{auth.Config{PublicURL: "https://db.invalid/mcp/sales"}, "no toolset name"},
@@ -53,7 +40,7 @@ func TestNewRefuses(t *testing.T) {
 
 func TestRequired(t *testing.T) {
 	for _, config := range []auth.Config{
-		{Keys: keys}, {Services: door("http://localhost:1")}, {Services: door("http://[::1]:1/realm/")},
+		{Keys: keys}, {Services: sso("http://localhost:1")}, {Services: sso("http://[::1]:1/realm/")},
 	} {
 		if !build(t, config).Required() {
 			t.Errorf("%+v requires nothing", config.Services)
@@ -61,9 +48,9 @@ func TestRequired(t *testing.T) {
 	}
 }
 
-func TestKeyOrTokenOpensTheDoor(t *testing.T) {
+func TestKeyOrTokenAuthenticates(t *testing.T) {
 	issuer := authtest.NewIssuer(t)
-	a := build(t, auth.Config{Keys: keys, Services: door(issuer.URL)})
+	a := build(t, auth.Config{Keys: keys, Services: sso(issuer.URL)})
 	admitted(t, a, bearer(keys[1].Secret), "ada")
 	refused(t, a, bearer("a-mistyped-access-key"), 401, "not one of")
 	refused(t, a, request(), 401, "required")
@@ -83,10 +70,10 @@ func TestKeyOrTokenOpensTheDoor(t *testing.T) {
 
 func TestServiceHeaderOnlyAddsClaims(t *testing.T) {
 	main, other := authtest.NewIssuer(t), authtest.NewIssuer(t)
-	side := auth.Service{Name: "my-google", Issuer: other.URL, Audience: authtest.Audience}
+	side := authconfig.Service{Name: "my-google", Issuer: other.URL, Audience: authtest.Audience}
 	token := other.Token(authtest.Claims{"sub": "grace"})
 
-	open := build(t, auth.Config{Services: []auth.Service{side}})
+	open := build(t, auth.Config{Services: []authconfig.Service{side}})
 	if open.Required() {
 		t.Error("a service that guards nothing made a credential required")
 	}
@@ -95,7 +82,7 @@ func TestServiceHeaderOnlyAddsClaims(t *testing.T) {
 	admitted(t, open, request("my-google_token", token), "grace")
 	admitted(t, open, request("my-google_token", "Bearer "+token), "grace")
 
-	guarded := build(t, auth.Config{Services: append(door(main.URL), side)})
+	guarded := build(t, auth.Config{Services: append(sso(main.URL), side)})
 	pass := main.Token(nil)
 	refused(t, guarded, request("my-google_token", token), 401, "required")
 	refused(t, guarded, request("sso_token", pass), 401, "required")
@@ -118,7 +105,7 @@ func TestCallerInContext(t *testing.T) {
 
 func BenchmarkIdentify(b *testing.B) {
 	issuer := authtest.NewIssuer(b)
-	a := build(b, auth.Config{Keys: keys, Services: door(issuer.URL)})
+	a := build(b, auth.Config{Keys: keys, Services: sso(issuer.URL)})
 	for name, credential := range map[string]string{"ci": secret, authtest.Subject: issuer.Token(nil)} {
 		b.Run(name, func(b *testing.B) {
 			r := bearer(credential)

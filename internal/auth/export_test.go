@@ -11,12 +11,12 @@ const (
 	KeysMaxAge    = keysMaxAge
 )
 
-// FreezeClock stops the clock that ages the door's keys, and returns a function that moves it on.
+// FreezeClock stops the clock that ages the bearer service's keys, and returns a function that moves it on.
 func (a *Authenticator) FreezeClock() (advance func(time.Duration)) {
 	start := time.Now()
 	var passed atomic.Int64
-	a.door.issuer.now = func() time.Time { return start.Add(time.Duration(passed.Load())) }
+	a.bearer.issuer.now = func() time.Time { return start.Add(time.Duration(passed.Load())) }
 	return func(d time.Duration) { passed.Add(int64(d)) }
 }
 
-func (a *Authenticator) SetFetchTimeout(d time.Duration) { a.door.issuer.timeout = d }
+func (a *Authenticator) SetFetchTimeout(d time.Duration) { a.bearer.issuer.timeout = d }

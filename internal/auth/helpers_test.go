@@ -9,6 +9,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 )
 
@@ -18,8 +19,8 @@ const secret = "0123456789abcdef"
 
 var keys = []auth.Key{{Name: "ci", Secret: secret}, {Name: "ada", Secret: "fedcba.98765.43210"}}
 
-func door(issuer string, scopes ...string) []auth.Service {
-	return []auth.Service{{Name: "sso", Issuer: issuer, Audience: authtest.Audience, Scopes: scopes, GuardsDoor: true}}
+func sso(issuer string, scopes ...string) []authconfig.Service {
+	return []authconfig.Service{{Name: "sso", Issuer: issuer, Audience: authtest.Audience, Scopes: scopes, RequiresAuth: true}}
 }
 
 func build(t testing.TB, config auth.Config) *auth.Authenticator {
@@ -31,7 +32,7 @@ func build(t testing.TB, config auth.Config) *auth.Authenticator {
 	return a
 }
 
-// request takes header names and values in turn.
+// request takes header names and values alternately.
 func request(headers ...string) *http.Request {
 	r := httptest.NewRequest(http.MethodPost, "http://127.0.0.1:5000/mcp", nil)
 	for i := 0; i < len(headers); i += 2 {

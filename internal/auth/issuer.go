@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ var errUnavailable = errors.New("the issuer's signing keys are unavailable")
 // for every bad signature, and otherwise trusts a key for ever.
 type issuer struct {
 	url     string
+	log     *slog.Logger
 	now     func() time.Time
 	timeout time.Duration
 
@@ -35,18 +37,18 @@ type issuer struct {
 	nextFetch time.Time
 }
 
-func newIssuer(url string) *issuer {
-	return &issuer{url: url, now: time.Now, timeout: fetchTimeout}
+func newIssuer(url string, log *slog.Logger) *issuer {
+	return &issuer{url: url, log: log, now: time.Now, timeout: fetchTimeout}
 }
 
-// verify returns the claims of a token that is signed by this issuer, meant for audience and in date.
-func (i *issuer) verify(ctx context.Context, raw, audience string) (claimSet, error) {
+// verify returns the claims of a token that is signed by this issuer and in date.
+func (i *issuer) verify(ctx context.Context, raw string) (claimSet, error) {
 	if !looksLikeJWT(raw) {
 		return nil, errors.New("the token is not a JWT; have the issuer make JWT access tokens for this audience")
 	}
 	keys, usable := i.cached()
 	if usable {
-		if claims, err := keys.verify(ctx, raw, audience); !errors.Is(err, errSignature) {
+		if claims, err := keys.verify(ctx, raw); !errors.Is(err, errSignature) {
 			return claims, err
 		}
 	}
@@ -54,12 +56,21 @@ func (i *issuer) verify(ctx context.Context, raw, audience string) (claimSet, er
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errUnavailable, err)
 	}
-	claims, err := keys.verify(ctx, raw, audience)
+	claims, err := keys.verify(ctx, raw)
 	if failure := i.lastFailure(); failure != nil && errors.Is(err, errSignature) {
 		// The token may be signed with a new key that could not be fetched.
 		return nil, fmt.Errorf("%w: %w", errUnavailable, failure)
 	}
 	return claims, err
+}
+
+// name returns what the issuer calls itself, or its configured URL while it has never answered.
+func (i *issuer) name(ctx context.Context) string {
+	keys, err := i.newerThan(ctx, nil)
+	if err != nil {
+		return i.url
+	}
+	return keys.issuer
 }
 
 func looksLikeJWT(raw string) bool {
@@ -85,11 +96,12 @@ func (i *issuer) cached() (keys *signingKeys, usable bool) {
 
 // newerThan tries to replace old, which may be nil, and returns the newest keys there are.
 func (i *issuer) newerThan(ctx context.Context, old *signingKeys) (*signingKeys, error) {
+	var fetching chan struct{}
 	i.mu.Lock()
 	if i.keys == old {
 		i.startFetch()
+		fetching = i.fetching
 	}
-	fetching := i.fetching
 	i.mu.Unlock()
 	if fetching != nil {
 		select {
@@ -131,6 +143,11 @@ func (i *issuer) fetch() {
 	ctx, cancel := context.WithTimeout(context.Background(), i.timeout)
 	defer cancel()
 	keys, err := discover(ctx, i.url)
+	if err != nil {
+		i.log.Warn("fetching signing keys failed", "issuer", i.url, "reason", err)
+	} else {
+		i.log.Debug("fetched signing keys", "issuer", keys.issuer, "keys", len(keys.set.PublicKeys))
+	}
 
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -36,7 +36,7 @@ func publish(t *testing.T, configuration, keySet string) string {
 
 func frozen(t *testing.T) (*authtest.Issuer, *auth.Authenticator, func(time.Duration)) {
 	issuer := authtest.NewIssuer(t)
-	a := build(t, auth.Config{Services: door(issuer.URL)})
+	a := build(t, auth.Config{Services: sso(issuer.URL)})
 	return issuer, a, a.FreezeClock()
 }
 
@@ -135,7 +135,7 @@ func TestKnownKeysOutliveAnOutage(t *testing.T) {
 
 func TestSilentIssuerIsGivenUpOn(t *testing.T) {
 	url := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	a := build(t, auth.Config{Services: door(url)})
+	a := build(t, auth.Config{Services: sso(url)})
 	a.SetFetchTimeout(10 * time.Millisecond)
 	refused(t, a, bearer("a.b.c"), 503, "deadline exceeded")
 }
@@ -163,6 +163,6 @@ func TestBrokenIssuers(t *testing.T) {
 		"too large":              publish(t, good, strings.Repeat(" ", 2<<20)),
 		"status 302":             serve(t, http.RedirectHandler("/elsewhere", http.StatusFound).ServeHTTP),
 	} {
-		refused(t, build(t, auth.Config{Services: door(url)}), bearer("a.b.c"), 503, reason)
+		refused(t, build(t, auth.Config{Services: sso(url)}), bearer("a.b.c"), 503, reason)
 	}
 }

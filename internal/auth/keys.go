@@ -16,11 +16,11 @@ const minKeyLength = 16
 
 var (
 	lineEnd = regexp.MustCompile(`\r\n?|\n`)
-	// Were any name allowed, an entry that was struck out with // or ; would go on opening the door.
+	// Were any name allowed, an entry that was struck out with // or ; would still be accepted.
 	nameStart = regexp.MustCompile(`^[\pL\pN]`)
 )
 
-// A Key is a shared secret that opens the door. Name stands for it in logs.
+// A Key is a shared secret that authenticates its holder. Name stands for it in logs.
 type Key struct{ Name, Secret string }
 
 // ParseKeys reads name:key entries separated by commas or line ends, skipping lines that start with #.

@@ -55,7 +55,7 @@ func TestParseKeysRefusesWithoutQuoting(t *testing.T) {
 	}
 }
 
-func FuzzParsedKeysOpenTheDoor(f *testing.F) {
+func FuzzParsedKeysAuthenticate(f *testing.F) {
 	f.Add([]byte("\uFEFF# c\r\na:" + secret + ", b : x" + secret))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		parsed, err := auth.ParseKeys("fuzz", content)

@@ -8,12 +8,17 @@ import (
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 )
 
-const (
-	idleIssuer = "http://127.0.0.1:1"
-	local      = "http://127.0.0.1:5000"
-)
+const local = "http://127.0.0.1:5000"
+
+// neverAsked is a service whose issuer need not run, as its name is known.
+func neverAsked(scopes ...string) []authconfig.Service {
+	services := sso("http://127.0.0.1:1", scopes...)
+	services[0].ExactIssuer = true
+	return services
+}
 
 func askMetadata(a *auth.Authenticator, method, url string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
@@ -31,7 +36,7 @@ func wantResource(t *testing.T, a *auth.Authenticator, suffix, want string) {
 }
 
 func TestMetadataDocument(t *testing.T) {
-	w := askMetadata(build(t, auth.Config{Services: door(idleIssuer, "read")}), http.MethodGet, local+auth.MetadataPath)
+	w := askMetadata(build(t, auth.Config{Services: neverAsked("read")}), http.MethodGet, local+auth.MetadataPath)
 	const want = `{"resource":"http://127.0.0.1:5000/mcp","authorization_servers":["http://127.0.0.1:1"],` +
 		`"scopes_supported":["read"],"bearer_methods_supported":["header"]}` + "\n"
 	if w.Code != 200 || w.Body.String() != want || w.Header().Get("Content-Type") != "application/json" {
@@ -49,7 +54,7 @@ func TestChallengeLeadsToEachEndpointsMetadata(t *testing.T) {
 		"https://db.invalid/pg/mcp/":     {"https://db.invalid", "/pg"},
 		"https://db.invalid/mcp/pg/mcp":  {"https://db.invalid", "/mcp/pg"},
 	} {
-		a := build(t, auth.Config{Services: door(idleIssuer, "read"), PublicURL: publicURL})
+		a := build(t, auth.Config{Services: neverAsked("read"), PublicURL: publicURL})
 		base := want.origin + want.prefix
 		for _, path := range []string{"/mcp", "/mcp/", "/mcp/sales", "/mcp/sales/sse", "/mcp/a%22b"} {
 			w := refused(t, a, httptest.NewRequest(http.MethodPost, local+path+"?sessionId=1", nil), 401, "required")
@@ -64,23 +69,26 @@ func TestChallengeLeadsToEachEndpointsMetadata(t *testing.T) {
 	}
 }
 
-func TestAudienceIsTheResourceWhereItCoversTheEndpoint(t *testing.T) {
-	for audience, want := range map[string]string{
-		local:                  local,
-		local + "/":            local + "/",
-		local + "/mcp":         local + "/mcp",
-		local + "/mcp/sal":     local + "/mcp/sales",
-		local + "/mcp/sales/":  local + "/mcp/sales",
-		"http://127.0.0.1:500": local + "/mcp/sales",
-	} {
-		services := door(idleIssuer)
+func TestTheResourceIsTheEndpointWhateverTheAudience(t *testing.T) {
+	for _, audience := range []string{local, local + "/mcp", "an-app"} {
+		services := neverAsked()
 		services[0].Audience = audience
-		wantResource(t, build(t, auth.Config{Services: services}), "/mcp/sales", want)
+		wantResource(t, build(t, auth.Config{Services: services}), "/mcp/sales", local+"/mcp/sales")
+	}
+}
+
+func TestTheIssuerIsAdvertisedAsItSpellsItself(t *testing.T) {
+	for own, typed := range map[string]string{"/": "", "": "/"} {
+		url := publish(t, `{"issuer":"URL`+own+`","jwks_uri":"URL/keys"}`, `{"keys":[]}`)
+		got := askMetadata(build(t, auth.Config{Services: sso(url + typed)}), http.MethodGet, local+auth.MetadataPath).Body.String()
+		if !strings.Contains(got, `["`+url+own+`"]`) {
+			t.Errorf("typed as %s, got %s", url+typed, got)
+		}
 	}
 }
 
 func TestChallengeKeepsHTTPS(t *testing.T) {
-	a := build(t, auth.Config{Services: door(idleIssuer)})
+	a := build(t, auth.Config{Services: neverAsked()})
 	for _, r := range []*http.Request{
 		httptest.NewRequest(http.MethodGet, "https://127.0.0.1:5000/metrics", nil),
 		request("X-Forwarded-Proto", "https"),
@@ -93,7 +101,7 @@ func TestChallengeKeepsHTTPS(t *testing.T) {
 }
 
 func TestMetadataRefuses(t *testing.T) {
-	guarded := build(t, auth.Config{Services: door(idleIssuer)})
+	guarded := build(t, auth.Config{Services: neverAsked()})
 	for _, path := range []string{auth.MetadataPath + "/other", auth.MetadataPath + "x", auth.MetadataPath + "/mcpx", "/mcp"} {
 		if got := askMetadata(guarded, http.MethodGet, path).Code; got != 404 {
 			t.Errorf("%s: status %d", path, got)
@@ -103,6 +111,6 @@ func TestMetadataRefuses(t *testing.T) {
 		t.Errorf("POST: status %d", got)
 	}
 	if got := askMetadata(build(t, auth.Config{Keys: keys}), http.MethodGet, auth.MetadataPath).Code; got != 404 {
-		t.Errorf("with no door service: status %d", got)
+		t.Errorf("with no bearer service: status %d", got)
 	}
 }

@@ -1,14 +1,19 @@
 package auth
 
 import (
-	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
-	"io"
-	"net/http"
+	"sync"
+	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
 )
+
+// maxVerifiedTokens bounds the tokens that are remembered for one issuer.
+const maxVerifiedTokens = 256
 
 var asymmetricAlgorithms = []string{
 	oidc.RS256, oidc.RS384, oidc.RS512,
@@ -25,43 +30,71 @@ var (
 // signingKeys is what an issuer published at one moment. Using it causes no network traffic.
 type signingKeys struct {
 	issuer string
-	set    oidc.KeySet
+	set    oidc.StaticKeySet
+
+	// A client sends the same token with every call, and its signature costs more than the rest of the call.
+	mu       sync.Mutex
+	verified map[[sha256.Size]byte]verifiedToken
 }
 
-func newSigningKeys(issuer string, keySet []byte) (*signingKeys, error) {
-	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: fixedResponse(keySet)})
-	set := oidc.NewRemoteKeySet(ctx, issuer)
-	// go-oidc parses the keys on first use, and wraps an error only when that fails.
-	const emptyRS256Token = "eyJhbGciOiJSUzI1NiJ9.."
-	if _, err := set.VerifySignature(ctx, emptyRS256Token); errors.Unwrap(err) != nil {
-		return nil, errors.New("the issuer publishes a malformed key")
-	}
-	return &signingKeys{issuer, set}, nil
+type verifiedToken struct {
+	claims claimSet
+	expiry time.Time
 }
 
-// fixedResponse hands go-oidc a key set from memory, as it reads them only through an HTTP client.
-type fixedResponse []byte
-
-func (f fixedResponse) RoundTrip(*http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(f))}, nil
+// newSigningKeys skips the keys that it cannot use, as RFC 7517 asks.
+func newSigningKeys(issuer string, published []json.RawMessage) (*signingKeys, error) {
+	k := &signingKeys{issuer: issuer, verified: map[[sha256.Size]byte]verifiedToken{}}
+	for _, text := range published {
+		var key jose.JSONWebKey
+		if json.Unmarshal(text, &key) == nil && key.IsPublic() && key.Use != "enc" {
+			k.set.PublicKeys = append(k.set.PublicKeys, key.Key)
+		}
+	}
+	if len(published) > 0 && len(k.set.PublicKeys) == 0 {
+		return nil, errors.New("the issuer publishes only unsupported or malformed keys")
+	}
+	return k, nil
 }
 
-func (k *signingKeys) verify(ctx context.Context, raw, audience string) (claimSet, error) {
-	signature := signatureCheck{set: k.set, err: errMalformed}
-	config := oidc.Config{ClientID: audience, SupportedSigningAlgs: asymmetricAlgorithms}
-	token, err := oidc.NewVerifier(k.issuer, &signature, &config).Verify(context.WithoutCancel(ctx), raw)
-	if signature.err != nil {
-		return nil, signature.err
+func (k *signingKeys) verify(ctx context.Context, raw string) (claimSet, error) {
+	digest := sha256.Sum256([]byte(raw))
+	k.mu.Lock()
+	token := k.verified[digest]
+	k.mu.Unlock()
+	if time.Now().Before(token.expiry) {
+		return token.claims, nil
 	}
-	if expired, ok := errors.AsType[*oidc.TokenExpiredError](err); ok && expired.Expiry.IsZero() {
-		return nil, errors.New("the token has no exp claim; only tokens that expire are accepted")
-	}
+	token, err := k.verifyAnew(ctx, raw)
 	if err != nil {
 		return nil, err
 	}
-	var claims claimSet
-	err = token.Claims(&claims)
-	return claims, err
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.verified) >= maxVerifiedTokens {
+		clear(k.verified)
+	}
+	k.verified[digest] = token
+	return token.claims, nil
+}
+
+func (k *signingKeys) verifyAnew(ctx context.Context, raw string) (verified verifiedToken, _ error) {
+	signature := signatureCheck{set: &k.set, err: errMalformed}
+	// The verifier checks the audience, of which go-oidc knows only one form.
+	config := oidc.Config{SkipClientIDCheck: true, SupportedSigningAlgs: asymmetricAlgorithms}
+	token, err := oidc.NewVerifier(k.issuer, &signature, &config).Verify(ctx, raw)
+	if signature.err != nil {
+		return verified, signature.err
+	}
+	if expired, ok := errors.AsType[*oidc.TokenExpiredError](err); ok && expired.Expiry.IsZero() {
+		return verified, errors.New("the token has no exp claim; only tokens that expire are accepted")
+	}
+	if err != nil {
+		return verified, err
+	}
+	verified.expiry = token.Expiry
+	err = token.Claims(&verified.claims)
+	return verified, err
 }
 
 // A signatureCheck records how far go-oidc got with a token. Its errors do not tell, and until the

@@ -14,6 +14,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 )
 
@@ -21,7 +22,7 @@ type claims = authtest.Claims
 
 func TestGoodTokens(t *testing.T) {
 	issuer := authtest.NewIssuer(t)
-	a := build(t, auth.Config{Services: door(issuer.URL)})
+	a := build(t, auth.Config{Services: sso(issuer.URL)})
 	admitted(t, a, bearer(issuer.Token(claims{"aud": []string{"other", authtest.Audience}})), authtest.Subject)
 	admitted(t, a, bearer(issuer.Token(claims{"nbf": time.Now().Unix()})), authtest.Subject)
 	admitted(t, a, bearer(issuer.Token(claims{"sub": nil, "client_id": "robot"})), "robot")
@@ -37,7 +38,7 @@ func TestGoodTokens(t *testing.T) {
 func TestBadTokens(t *testing.T) {
 	issuer := authtest.NewIssuer(t)
 	mine, theirs := strings.Split(issuer.Token(nil), "."), strings.Split(issuer.Token(claims{"sub": "admin"}), ".")
-	side := auth.Service{Name: "side", Issuer: issuer.URL, Audience: authtest.Audience}
+	side := authconfig.Service{Name: "side", Issuer: issuer.URL, Audience: authtest.Audience}
 	for name, test := range map[string]struct{ token, reason string }{
 		"expired":        {issuer.Expired(nil), "expired"},
 		"no expiry":      {issuer.Token(claims{"exp": nil}), "no exp claim"},
@@ -57,19 +58,19 @@ func TestBadTokens(t *testing.T) {
 		"garbage":        {"gar.ba.ge!", "malformed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a := build(t, auth.Config{Services: door(issuer.URL)})
+			a := build(t, auth.Config{Services: sso(issuer.URL)})
 			challenge := refused(t, a, bearer(test.token), 401, test.reason).Header().Get("WWW-Authenticate")
 			if !strings.Contains(challenge, `error="invalid_token"`) {
 				t.Errorf("challenge %s", challenge)
 			}
-			a = build(t, auth.Config{Services: []auth.Service{side}})
+			a = build(t, auth.Config{Services: []authconfig.Service{side}})
 			refused(t, a, request("side_token", test.token), 401, test.reason)
 		})
 	}
 }
 
 func TestReasonQuotesNothingUnsigned(t *testing.T) {
-	a := build(t, auth.Config{Services: door(authtest.NewIssuer(t).URL)})
+	a := build(t, auth.Config{Services: sso(authtest.NewIssuer(t).URL)})
 	header := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"chosen by the client"}`))
 	if _, refusal := a.Identify(bearer(header + ".e30.")); refusal == nil || strings.Contains(refusal.Reason, "chosen") {
 		t.Errorf("got %+v", refusal)
@@ -78,7 +79,7 @@ func TestReasonQuotesNothingUnsigned(t *testing.T) {
 
 func TestScopes(t *testing.T) {
 	issuer := authtest.NewIssuer(t)
-	a := build(t, auth.Config{Services: door(issuer.URL, "db:read", "mcp")})
+	a := build(t, auth.Config{Services: sso(issuer.URL, "db:read", "mcp")})
 	for _, enough := range []claims{
 		{"scope": "mcp openid db:read"}, {"scp": "db:read mcp"},
 		{"scp": []string{"db:read", "mcp"}}, {"scope": []string{"db:read", "mcp"}},
@@ -106,7 +107,7 @@ func TestOtherAlgorithmsAndIssuerEndingInSlash(t *testing.T) {
 		t.Fatal(err)
 	}
 	url := publish(t, `{"issuer":"URL/","jwks_uri":"URL/keys"}`, string(set))
-	a := build(t, auth.Config{Services: door(url)})
+	a := build(t, auth.Config{Services: sso(url)})
 	for algorithm, key := range map[jose.SignatureAlgorithm]any{jose.RS256: rsaKey, jose.PS384: rsaKey, jose.EdDSA: edKey} {
 		signer, err := jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, nil)
 		if err != nil {

@@ -3,10 +3,12 @@ package service
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
 
@@ -44,6 +46,7 @@ func (a Authentication) readKeys() (keys []auth.Key, err error) {
 // authenticators makes the authenticator of each version of the config file.
 type authenticators struct {
 	Authentication
+	log             *slog.Logger
 	configFile      string
 	stdio, loopback bool
 	keys            []auth.Key
@@ -54,8 +57,8 @@ type authenticators struct {
 func (s *runningServer) newAuthenticators() (*authenticators, error) {
 	keys, err := s.Authentication.readKeys()
 	return &authenticators{
-		Authentication: s.Authentication, configFile: s.ConfigFile,
-		stdio: s.Stdio, loopback: auth.IsLoopback(s.Listener.host()), keys: keys,
+		Authentication: s.Authentication, log: s.Log, configFile: s.ConfigFile,
+		stdio: s.Stdio, loopback: authconfig.IsLoopback(s.Listener.host()), keys: keys,
 	}, err
 }
 
@@ -65,12 +68,15 @@ func (a *authenticators) next(declared []toolfile.AuthService) (*auth.Authentica
 	if a.stdio && slices.ContainsFunc(declared, func(d toolfile.AuthService) bool { return d.MCPEnabled }) {
 		return nil, fmt.Errorf("%s: an auth service with mcpEnabled needs HTTP, since stdio carries no token", a.configFile)
 	}
-	config := auth.Config{Keys: a.keys, PublicURL: a.PublicURL, Previous: a.current}
+	config := auth.Config{Keys: a.keys, PublicURL: a.PublicURL, Previous: a.current, Log: a.log}
 	if a.OIDCIssuer != "" {
-		config.Services = []auth.Service{{Name: "oidc", Issuer: a.OIDCIssuer, Audience: a.OIDCAudience, Scopes: a.OIDCScopes, GuardsDoor: true}}
+		config.Services = []authconfig.Service{{Name: "oidc", Issuer: a.OIDCIssuer, Audience: a.OIDCAudience, Scopes: a.OIDCScopes, RequiresAuth: true}}
 	}
 	for _, d := range declared {
-		config.Services = append(config.Services, auth.Service{Name: d.Name, Issuer: d.Issuer, Audience: d.Audience, Scopes: d.Scopes, GuardsDoor: d.MCPEnabled})
+		config.Services = append(config.Services, authconfig.Service{
+			Name: d.Name, Issuer: d.Issuer, Audience: d.Audience, Scopes: d.Scopes,
+			RequiresAuth: d.MCPEnabled, ExactIssuer: d.Type == toolfile.AuthGoogle,
+		})
 	}
 	next, err := auth.New(config)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/cors"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 )
 
@@ -23,8 +24,8 @@ func listed(list []string, values ...string) bool {
 // allowsHost always accepts loopback, since no page elsewhere can make a browser send that.
 func (s *Server) allowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	public, _ := s.door.Load().PublicPlace()
-	return auth.IsLoopback(name) || public != "" && strings.EqualFold(name, public) || listed(s.AllowedHosts, host, name)
+	public, _ := s.door.Load().PublicAddress()
+	return authconfig.IsLoopback(name) || public != "" && strings.EqualFold(name, public) || listed(s.AllowedHosts, host, name)
 }
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
@@ -32,7 +33,7 @@ var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 func (s *Server) allowsOrigin(origin string) bool {
 	address, err := url.Parse(origin)
 	if len(s.AllowedOrigins) == 0 {
-		return err == nil && auth.IsLoopback(address.Hostname())
+		return err == nil && authconfig.IsLoopback(address.Hostname())
 	}
 	// Browsers leave out the default port and the slash, either of which an operator may write.
 	withPort := origin

@@ -47,7 +47,7 @@ func (s *Server) openStream(key streamKey, w http.ResponseWriter, r *http.Reques
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
-	_, prefix := s.door.Load().PublicPlace()
+	_, prefix := s.door.Load().PublicAddress()
 	c.write(rawEvent(fmt.Sprintf("event: endpoint\ndata: %s%s?%s=%s", prefix, r.URL.EscapedPath(), sseSessionKey, key.id)))
 	for {
 		select {

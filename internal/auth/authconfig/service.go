@@ -16,6 +16,8 @@ type Service struct {
 	// RequiresAuth makes every request need a token in Authorization, or an access key. At most one service may set it.
 	// Any other service reads the optional header NAME_token, and only adds claims.
 	RequiresAuth bool
+	// ExactIssuer means that Issuer is spelled as the issuer spells it, so nobody need ask.
+	ExactIssuer bool
 }
 
 // A Field is the part of a Service that is at fault, by its key in tools.yaml.

@@ -1,0 +1,48 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
+)
+
+// A verifier checks the tokens of one service.
+type verifier struct {
+	authconfig.Service
+	issuer *issuer
+}
+
+// verify accepts a token for the service's audience, or for endpoint unless that is empty.
+func (v *verifier) verify(ctx context.Context, raw, endpoint string) (claimSet, *Refusal) {
+	explain := func(format string, args ...any) string {
+		return "auth service " + v.Name + ": " + fmt.Sprintf(format, args...)
+	}
+	claims, err := v.issuer.verify(ctx, raw)
+	audiences := claims.audiences()
+	switch {
+	case errors.Is(err, errUnavailable):
+		return nil, issuerUnavailable(explain("%v", err))
+	case err != nil:
+		return nil, invalidCredential(explain("%v", err))
+	case !slices.Contains(audiences, v.Audience) && (endpoint == "" || !slices.Contains(audiences, endpoint)):
+		return nil, invalidCredential(explain("the token's audience is %q, and must be %q", audiences, v.Audience))
+	// Cognito's ID tokens are meant for the same app client as its access tokens.
+	case v.RequiresAuth && claims.text("token_use") == "id":
+		return nil, invalidCredential(explain("this is an ID token; send the access token"))
+	}
+	if scope := claims.missingScope(v.Scopes); scope != "" {
+		return nil, insufficientScope(explain("the token lacks the scope %s", scope))
+	}
+	return claims, nil
+}
+
+// issuerName returns the issuer as it spells itself, since clients compare the two letter for letter.
+func (v *verifier) issuerName(ctx context.Context) string {
+	if v.ExactIssuer {
+		return v.Issuer
+	}
+	return v.issuer.name(ctx)
+}
