@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -27,6 +26,7 @@ func (s *settings) flagGroups() []flagGroup {
 		{declare(s.declareServerFlags), []string{"serve", "demo"}, true},
 		{declare(s.declareAccessFlags), []string{"serve", "demo"}, true},
 		{declare(s.declareDemoFlags), []string{"demo"}, false},
+		{declare(s.declareInvokeFlags), []string{"invoke"}, false},
 		{declare(s.setup.declare), []string{"setup"}, false},
 		{declare(s.plugin.declare), []string{"plugin"}, false},
 	}
@@ -34,12 +34,20 @@ func (s *settings) flagGroups() []flagGroup {
 
 func (s *settings) declareToolFlags(flags *pflag.FlagSet) {
 	source := &s.service.Source
-	source.Timeout = 15 * time.Second
-	flags.Func("timeout", "", s.setTimeout)
+	source.Timeout, source.KeepLowerTimeout, source.LockTimeout = 15*time.Second, true, 2*time.Second
+	flags.Func("timeout", "", func(text string) error {
+		source.KeepLowerTimeout = false
+		return setDuration(&source.Timeout)(text)
+	})
+	flags.Func("lock-timeout", "", setDuration(&source.LockTimeout))
 	flags.IntVar(&s.service.Limits.MaxRows, "max-rows", 500, "")
 	flags.IntVar(&s.service.Limits.MaxBytes, "max-bytes", 256<<10, "")
 	flags.IntVar(&source.PoolSize, "pool-size", 8, "")
-	flags.StringSliceVar(&source.AllowFunctions, "allow-function", nil, "")
+	flags.Func("allow-function", "", eachEntry(s.allowFunction))
+	flags.Func("show-column", "", eachEntry(s.showColumn))
+	flags.Func("caller-roles", "", eachEntry(s.addCallerRole))
+	flags.StringVar(&source.Roles.Claim, "role-claim", "", "")
+	flags.BoolVar(&s.service.Diagnostics, "diagnostics", false, "")
 	flags.BoolVar(&source.AllowSuperuser, "allow-superuser", false, "")
 	flags.StringVar(&s.service.ConfigFile, "config", "", "")
 	flags.StringVar(&s.prebuilt, "prebuilt", "", "")
@@ -64,10 +72,6 @@ func (s *settings) declareDemoFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.dumps, "load", nil, "")
 }
 
-func (s *settings) setTimeout(text string) (err error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	s.service.Source.Timeout, err = time.ParseDuration(text)
-	return err
+func (s *settings) declareInvokeFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.caller, "caller", "", "")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/term"
 
+	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/display"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
@@ -29,6 +30,10 @@ func runInvoke(ctx context.Context, s *settings) error {
 	if err := json.Unmarshal(arguments, new(map[string]json.RawMessage)); err != nil {
 		return fmt.Errorf(`the arguments must be one JSON object in quotes, such as '{"sql":"SELECT 1"}': %w`, err)
 	}
+	caller, err := s.invoker()
+	if err != nil {
+		return err
+	}
 	config, closeSources, err := s.load()
 	if err != nil {
 		return err
@@ -42,12 +47,20 @@ func runInvoke(ctx context.Context, s *settings) error {
 		}
 		return fmt.Errorf("there is no such tool; the tools are %s", strings.Join(names, ", "))
 	}
-	result, err := tool.Handler(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, RawArguments: arguments}})
+	result, err := tool.Handler(auth.WithCaller(ctx, caller), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, RawArguments: arguments}})
 	if err != nil {
 		return err
 	}
 	isNamedQuery := slices.ContainsFunc(config.File.Tools, func(t toolfile.Tool) bool { return t.Name == name && t.Type == toolfile.TypeSQL })
 	return printResult(result, isNamedQuery)
+}
+
+// invoker returns the caller that --caller names. It needs no credential: whoever runs invoke holds the login role's.
+func (s *settings) invoker() (auth.Caller, error) {
+	if s.service.HasRoles() && s.service.Source.Roles.ByCaller[s.caller] == "" {
+		return auth.Caller{}, errors.New("callers have roles of their own here, so invoke needs --caller with a name from --caller-roles")
+	}
+	return auth.Caller{Name: s.caller, HasKey: s.caller != ""}, nil
 }
 
 func printResult(result *mcp.CallToolResult, isNamedQuery bool) (err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ type settings struct {
 	logLevel, loggingFormat string
 
 	dumps  []string
+	caller string
 	setup  setupFlags
 	plugin pluginFlags
 }
@@ -45,8 +47,8 @@ func parseSettings(args []string) (*settings, error) {
 	for _, group := range groups {
 		flags.AddFlagSet(group.FlagSet)
 	}
-	if err := flags.Parse(args); err != nil {
-		return nil, fmt.Errorf("%w; see pgreadonly --help", err)
+	if err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error { return set(flag, value, "--"+flag.Name) }); err != nil {
+		return nil, fmt.Errorf("%w; see pgreadonly --help", withoutArgument(err))
 	}
 	if s.arguments = flags.Args(); len(s.arguments) > 0 && s.arguments[0] == "help" {
 		s.help, s.arguments = true, s.arguments[1:]
@@ -74,13 +76,52 @@ func (g flagGroup) complete(flag *pflag.Flag, command string) error {
 		return fmt.Errorf("--%s is for pgreadonly %s", flag.Name, strings.Join(g.commands, ", "))
 	}
 	variable := variableOf(flag.Name)
-	if value := os.Getenv(variable); value != "" && applies && g.fromEnvironment && !flag.Changed && flag.Value.Set(value) != nil {
-		return fmt.Errorf("%s is not a valid value for --%s", variable, flag.Name)
+	if value := os.Getenv(variable); value != "" && applies && g.fromEnvironment && !flag.Changed {
+		if err := set(flag, value, variable); err != nil {
+			return err
+		}
 	}
 	if list, isList := flag.Value.(pflag.SliceValue); isList && flag.Value.Type() == "stringSlice" {
 		return list.Replace(trimEntries(list.GetSlice()))
 	}
 	return nil
+}
+
+// set names the value's origin in its error and never the value, which may be a misplaced secret.
+func set(flag *pflag.Flag, value, origin string) error {
+	flag.Changed = true
+	err := flag.Value.Set(value)
+	if err == nil {
+		return nil
+	}
+	wanted, explained := errors.AsType[wantedError](err)
+	if !explained {
+		wanted = cmp.Or(wantedByType[flag.Value.Type()], "a list separated by commas")
+	}
+	return fmt.Errorf("%s is not a valid value: it takes %s", origin, wanted)
+}
+
+var wantedByType = map[string]wantedError{"int": "a whole number", "bool": "true or false", "duration": "a time such as 15s"}
+
+var flagName = regexp.MustCompile(`^[\w-]*`)
+
+// withoutArgument rewords pflag's errors that repeat a whole argument, such as "--stdio URL" given as one.
+func withoutArgument(err error) error {
+	if _, malformed := errors.AsType[*pflag.InvalidSyntaxError](err); malformed {
+		return errors.New("an argument starts with --- or --=")
+	}
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	if !isUnknown {
+		return err
+	}
+	given := unknown.GetSpecifiedName()
+	if unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("unknown flag: -%s", given)
+	}
+	if name := flagName.FindString(given); name != given {
+		return fmt.Errorf("--%s has other text joined to it; give each flag and value as an argument of its own", name)
+	}
+	return err
 }
 
 // trimEntries lets a list have spaces round its commas, and a comma too many.

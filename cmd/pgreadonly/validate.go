@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
 // validate checks all that can be checked without reading a file.
@@ -18,6 +16,7 @@ func (s *settings) validate() error {
 	_, levelErr := s.level()
 	return errors.Join(
 		within("timeout", source.Timeout, time.Millisecond, time.Hour),
+		within("lock-timeout", source.LockTimeout, time.Millisecond, time.Hour),
 		within("max-rows", limits.MaxRows, 1, 1_000_000),
 		within("max-bytes", limits.MaxBytes, 1000, 1<<30),
 		within("pool-size", source.PoolSize, 1, 1000),
@@ -28,7 +27,6 @@ func (s *settings) validate() error {
 		require(s.server.Toolset == "" || s.server.Stdio, "--toolset is for --stdio; over HTTP each toolset is at /mcp/NAME"),
 		require((listener.TLSCert == "") == (listener.TLSKey == ""), "--tls-cert and --tls-key go together"),
 		s.completeAccess(),
-		s.readFunctionNames(),
 	)
 }
 
@@ -41,18 +39,6 @@ func require(condition bool, problem string) error {
 
 func within[T cmp.Ordered](flag string, value, lowest, highest T) error {
 	return require(lowest <= value && value <= highest, fmt.Sprintf("--%s must be from %v to %v, not %v", flag, lowest, highest, value))
-}
-
-// readFunctionNames reads each name as SQL would, so that letter case and quotes mean the same here as there.
-func (s *settings) readFunctionNames() error {
-	for i, name := range s.service.Source.AllowFunctions {
-		parts, ok := sqlguard.ParseName(name)
-		if !ok || len(parts) > 2 {
-			return fmt.Errorf("--allow-function takes NAME or SCHEMA.NAME, not %q", name)
-		}
-		s.service.Source.AllowFunctions[i] = strings.Join(parts, ".")
-	}
-	return nil
 }
 
 // level is info for a server. The other commands print their own results, and log only what goes wrong.

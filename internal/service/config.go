@@ -41,14 +41,13 @@ func (c *Config) source(name string) *source.Source {
 	return c.Sources[slices.IndexFunc(c.Sources, func(s *source.Source) bool { return s.Name == name })]
 }
 
-func (s *service) configure(content []byte) (c *Config, err error) {
-	c = &Config{File: &toolfile.File{}, toolsets: map[string]transport.Toolset{}}
-	if s.ConfigFile != "" {
-		if c.File, err = toolfile.Parse(s.ConfigFile, content, s.LookupEnv); err != nil {
-			return nil, err
-		}
-	}
-	if c.Sources, err = s.openSources(c.File.Sources); err != nil {
+// configure opens the sources and makes the tools. authenticated means that the server or a gateway tells callers apart.
+func (s *service) configure(file *toolfile.File, authenticated bool) (c *Config, err error) {
+	c = &Config{File: file, toolsets: map[string]transport.Toolset{}}
+	template := s.Source
+	// Callers must not read each other's literals, nor get round the redaction in diagnose.
+	template.RefuseActivity = authenticated || len(file.AuthServices) > 0 || s.Diagnostics
+	if c.Sources, err = s.openSources(file.Sources, template); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(c.Sources, func(a, b *source.Source) int { return strings.Compare(a.Name, b.Name) })
@@ -58,20 +57,20 @@ func (s *service) configure(content []byte) (c *Config, err error) {
 	return c, s.addToolsets(c)
 }
 
-func (s *service) openSources(declared []toolfile.Source) (opened []*source.Source, _ error) {
+func (s *service) openSources(declared []toolfile.Source, template source.Config) (opened []*source.Source, _ error) {
 	if len(declared) == 0 && s.hasBuiltins() {
 		connString, err := s.Database()
 		if err != nil {
 			return nil, err
 		}
-		only, err := s.sources.get("", connString, s.Password)
+		only, err := s.sources.get("", connString, s.Password, template)
 		return []*source.Source{only}, err
 	}
 	if s.DatabaseGiven {
 		return nil, errors.New("the config file names its own sources, so no database may be given beside it")
 	}
 	for _, d := range declared {
-		one, err := s.sources.get(d.Name, d.ConnString(), "")
+		one, err := s.sources.get(d.Name, d.ConnString(), "", template)
 		if err != nil {
 			return nil, s.mistake(d.Line, fmt.Errorf("source %s: %w", d.Name, err))
 		}

@@ -49,6 +49,9 @@ func Serve(ctx context.Context, settings Settings, serverSettings ServerSettings
 	if s.authenticator, err = s.newAuthenticators(); err != nil {
 		return err
 	}
+	for _, key := range s.authenticator.keys {
+		s.Source.Roles.KeyNames = append(s.Source.Roles.KeyNames, key.Name)
+	}
 	content, err := s.readFile()
 	if err != nil {
 		return err
@@ -56,6 +59,7 @@ func Serve(ctx context.Context, settings Settings, serverSettings ServerSettings
 	if err := s.apply(content); err != nil {
 		return err
 	}
+	s.warnOfKeysWithoutRole()
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -103,16 +107,23 @@ func (s *runningServer) run(ctx context.Context, check func()) error {
 
 // apply serves one version of the config file, or changes nothing.
 func (s *runningServer) apply(content []byte) error {
-	config, err := s.configure(content)
+	file, err := s.parseFile(content)
+	if err != nil {
+		return err
+	}
+	authenticator, err := s.authenticator.next(file.AuthServices)
+	if err != nil {
+		return err
+	}
+	if err := s.checkRoles(authenticator, file); err != nil {
+		return err
+	}
+	config, err := s.configure(file, authenticator.Required() || s.Authentication.AllowUnauthenticated)
 	if err != nil {
 		return err
 	}
 	if _, exists := config.toolsets[s.Toolset]; s.Toolset != "" && !exists {
 		return fmt.Errorf("--toolset %s is not one of: %s", s.Toolset, strings.Join(slices.Sorted(maps.Keys(config.toolsets)), ", "))
-	}
-	authenticator, err := s.authenticator.next(config.File.AuthServices)
-	if err != nil {
-		return err
 	}
 	endpoints := map[string]transport.Toolset{"": config.All}
 	maps.Copy(endpoints, config.toolsets)

@@ -6,8 +6,10 @@ import (
 	"log/slog"
 	"os"
 
+	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
+	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 	"github.com/pgreadonly/pgreadonly/tools"
 )
 
@@ -18,6 +20,8 @@ type Settings struct {
 	LookupEnv  func(string) (string, bool)
 	// Prebuilt adds the built-in tools to those of the file.
 	Prebuilt bool
+	// Diagnostics makes diagnose one of the built-in tools.
+	Diagnostics bool
 
 	// Database finds the connection string of the built-in tools, when no file gives a source.
 	Database func() (string, error)
@@ -42,8 +46,8 @@ type service struct {
 }
 
 func newService(settings Settings) *service {
-	s := &service{Settings: settings, sources: newSources(settings.Source)}
-	s.kit = tools.Kit{Limits: settings.Limits, Recorder: telemetry.New(settings.Log, s.sources.usage)}
+	s := &service{Settings: settings, sources: newSources(db.CallTimeout(settings.Source.Timeout))}
+	s.kit = tools.Kit{Limits: settings.Limits, Recorder: telemetry.New(settings.Log, s.usage)}
 	return s
 }
 
@@ -54,7 +58,11 @@ func Load(settings Settings) (_ *Config, closeSources func(), _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	config, err := s.configure(content)
+	file, err := s.parseFile(content)
+	if err != nil {
+		return nil, nil, err
+	}
+	config, err := s.configure(file, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,4 +80,11 @@ func (s *service) readFile() ([]byte, error) {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
 	return content, nil
+}
+
+func (s *service) parseFile(content []byte) (*toolfile.File, error) {
+	if s.ConfigFile == "" {
+		return &toolfile.File{}, nil
+	}
+	return toolfile.Parse(s.ConfigFile, content, s.LookupEnv)
 }

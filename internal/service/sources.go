@@ -16,7 +16,7 @@ import (
 
 // sources remembers what is open, so that a reload keeps the connections of an unchanged source.
 type sources struct {
-	template source.Config
+	closeDelay time.Duration
 
 	mutex sync.Mutex
 	open  map[sourceKey]*source.Source
@@ -24,18 +24,20 @@ type sources struct {
 	serving []*source.Source
 }
 
-type sourceKey struct{ name, connString string }
-
-func newSources(template source.Config) *sources {
-	return &sources{template: template, open: map[sourceKey]*source.Source{}}
+type sourceKey struct {
+	name, connString string
+	refuseActivity   bool
 }
 
-func (s *sources) get(name, connString, fallbackPassword string) (*source.Source, error) {
+func newSources(closeDelay time.Duration) *sources {
+	return &sources{closeDelay: closeDelay, open: map[sourceKey]*source.Source{}}
+}
+
+func (s *sources) get(name, connString, fallbackPassword string, config source.Config) (*source.Source, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	key := sourceKey{name, connString}
+	key := sourceKey{name, connString, config.RefuseActivity}
 	if s.open[key] == nil {
-		config := s.template
 		var err error
 		if config.Address, err = connstring.Parse(connString, fallbackPassword); err != nil {
 			return nil, err
@@ -58,7 +60,7 @@ func (s *sources) serve(current []*source.Source) {
 		if slices.Contains(current, open) {
 			return false
 		}
-		time.AfterFunc(db.CallTimeout(s.template.Timeout), open.Close)
+		time.AfterFunc(s.closeDelay, open.Close)
 		return true
 	})
 }
@@ -69,10 +71,10 @@ func (s *sources) current() []*source.Source {
 	return s.serving
 }
 
-func (s *sources) usage() (open, busy, limit int) {
-	for _, one := range s.current() {
+func (s *service) usage() (open, busy, limit int) {
+	for _, one := range s.sources.current() {
 		oneOpen, oneBusy := one.Usage()
-		open, busy, limit = open+oneOpen, busy+oneBusy, limit+s.template.PoolSize
+		open, busy, limit = open+oneOpen, busy+oneBusy, limit+s.Source.PoolSize
 	}
 	return open, busy, limit
 }

@@ -81,7 +81,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"pgreadonly demo":                        {"--stdio"},
 		"unknown flag: --max-row":                {"--max-row", "1"},
 		"--max-rows must be from 1":              {"--max-rows", "0"},
-		`"--timeout"`:                            {"--timeout", "soon"},
+		"--timeout is not a valid value":         {"--timeout", "soon"},
 		"--load is for pgreadonly demo":          {"--load", "x.sql"},
 		"or pattern":                             {"--allowed-hosts", "*.example.com"},
 		"Take that parameter out of the URL":     {"doctor", strings.Split(d.Reader.URL, "?")[0] + "?schema=public"},

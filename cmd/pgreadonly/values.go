@@ -1,0 +1,83 @@
+package main
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pgreadonly/pgreadonly/sqlguard"
+)
+
+// wantedError says what a flag takes, to one who gave it something else.
+type wantedError string
+
+func (w wantedError) Error() string { return string(w) }
+
+// setDuration takes a bare number for seconds.
+func setDuration(into *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			text += "s"
+		}
+		if *into, err = time.ParseDuration(text); err != nil {
+			return wantedByType["duration"]
+		}
+		return nil
+	}
+}
+
+var listEntry = regexp.MustCompile(`("[^"]*"|[^,])+`)
+
+// eachEntry reads a list whose entries may hold SQL's quoted names, which pflag's lists would take for CSV's quotes.
+func eachEntry(add func(entry string) error) func(string) error {
+	return func(list string) error {
+		for _, entry := range trimEntries(listEntry.FindAllString(list, -1)) {
+			if err := add(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// allowFunction reads the name as SQL would, so that letter case and quotes mean the same here as there.
+func (s *settings) allowFunction(name string) error {
+	parts, ok := sqlguard.ParseName(name)
+	if !ok || len(parts) > 2 {
+		return wantedError("NAME or SCHEMA.NAME")
+	}
+	s.service.Source.AllowFunctions = append(s.service.Source.AllowFunctions, strings.Join(parts, "."))
+	return nil
+}
+
+func (s *settings) showColumn(name string) error {
+	parts, ok := sqlguard.ParseName(name)
+	if !ok || len(parts) > 3 {
+		return wantedError(`COLUMN, TABLE.COLUMN or SCHEMA.TABLE.COLUMN, with "quotes" where SQL needs them`)
+	}
+	s.service.Source.Secrets.Shown = append(s.service.Source.Secrets.Shown, parts)
+	return nil
+}
+
+// callerRole splits at the last equals sign, since a token's subject may hold others.
+var callerRole = regexp.MustCompile(`^"?(.+?)"?\s*=\s*"?([^="]+)"?$`)
+
+func (s *settings) addCallerRole(entry string) error {
+	roles := &s.service.Source.Roles
+	match := callerRole.FindStringSubmatch(entry)
+	if match == nil {
+		return wantedError("CALLER=ROLE, separated by commas")
+	}
+	switch caller, role := match[1], match[2]; {
+	case role == "none":
+		return wantedError(`a role for each caller, and to PostgreSQL "none" means the login role`)
+	case roles.ByCaller[caller] != "":
+		return wantedError("each caller once")
+	case roles.ByCaller == nil:
+		roles.ByCaller = map[string]string{caller: role}
+	default:
+		roles.ByCaller[caller] = role
+	}
+	return nil
+}
