@@ -1,0 +1,86 @@
+package joins
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+	"github.com/pgreadonly/pgreadonly/internal/words"
+)
+
+// These are the habits of applications and their frameworks, in which a column does not name its table.
+var (
+	accountTables = []string{"user", "person", "member", "employee", "staff", "account"}
+	staffTables   = []string{"employee", "emp", "staff", "user", "person"}
+	// accountRoles and staffRoles end the name of a column that holds a person.
+	accountRoles = []string{
+		"by", "author", "owner", "creator", "assignee", "assignedto", "sender", "recipient", "receiver", "reporter",
+		"reviewer", "approver", "editor", "actor", "follower", "followee", "followed", "following", "friend", "inviter",
+	}
+	staffRoles = []string{"manager", "mgr", "supervisor", "boss", "reportsto", "rep"}
+	// ownRowRoles refer to another row of the same table.
+	ownRowRoles = []string{"parent", "replyto", "inreplyto", "previous", "prev", "next"}
+	// foreignSystems start the name of an ID that belongs to another database.
+	foreignSystems = []string{"external", "ext", "remote", "legacy"}
+	// quantities start the name of a figure.
+	quantities     = []string{"total", "num", "n", "number", "count", "min", "max", "avg", "sum", "is", "has"}
+	commonKeyNames = []string{"id", "key", "code", "name", "number", "no", "uuid", "version", "date", "day", "year", "type", "value"}
+)
+
+func pointsElsewhere(r reference) bool {
+	return len(r.words) > 1 && slices.Contains(foreignSystems, r.words[0])
+}
+
+// isPolymorphic recognises owner_id beside owner_type, whose table differs from row to row.
+func (in *inference) isPolymorphic(t *named, r reference) bool {
+	return r.marker == byID && slices.ContainsFunc(t.Columns, func(column *schema.Column) bool {
+		kind, ok := strings.CutPrefix(in.reference(t, column).stem, r.stem)
+		return ok && kind == "type" && in.reference(t, column).marker == unmarked && family(column) == "text"
+	})
+}
+
+// byRole finds the table of a column that is named for the part that a row plays, such as parent_id or created_by.
+func (in *inference) byRole(t *named, column *schema.Column, r reference) *target {
+	plays := func(roles []string) bool {
+		return slices.ContainsFunc(r.tails(), func(tail string) bool { return slices.Contains(roles, tail) })
+	}
+	if r.marker != byID && (r.marker != unmarked || family(column) == "text") || slices.Equal(t.PrimaryKey, []string{column.Name}) {
+		return nil
+	}
+	var tables []string
+	switch {
+	case slices.Contains(ownRowRoles, r.stem) && !in.isPolymorphic(t, r):
+		own := in.targetsOf(t)
+		if at := slices.IndexFunc(own, func(to *target) bool { return to.fits(t, column, r) }); at >= 0 {
+			return own[at]
+		}
+	case plays(staffRoles):
+		tables = staffTables
+	case plays(accountRoles):
+		tables = accountTables
+	}
+	if tables == nil || pointsElsewhere(r) || in.isPolymorphic(t, r) {
+		return nil
+	}
+	for _, name := range tables {
+		for _, alias := range []alias{tableName, unprefixedName} {
+			if to, decided := in.choose(t, column, reference{marker: byID}, entry{alias: alias, schema: t.Schema, name: name}); decided {
+				return to
+			}
+		}
+	}
+	return nil
+}
+
+// implicitLinkEnds gives the tables that the columns A and B refer to in Prisma's _CategoryToPost.
+func implicitLinkEnds(t *named) map[string]string {
+	if len(t.Columns) != 2 || !strings.HasPrefix(t.Name, "_") {
+		return nil
+	}
+	all := words.Split(t.Name)
+	to := slices.Index(all, "to")
+	if to < 0 {
+		return nil
+	}
+	return map[string]string{"A": strings.Join(all[:to], ""), "B": strings.Join(all[to+1:], "")}
+}

@@ -1,0 +1,253 @@
+// Package joins infers the keys that a database does not declare, and finds the ways to join its tables.
+package joins
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+)
+
+// place is a name within a schema.
+type place struct{ schema, name string }
+
+type inference struct {
+	references map[string][]reference
+	// wanted holds every name that some column may look for. Filing no others keeps targets small.
+	wanted  map[string]bool
+	targets map[entry][]*target
+	// tableNames finds a table by any of its forms, and prefixes counts the tables that start with the same words.
+	tableNames map[place]*named
+	prefixes   map[place]int
+}
+
+// Infer returns the keys that names and types suggest, for the columns that are in no declared key. A name that fits
+// several tables equally well gives none. The work is linear in the number of columns.
+func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
+	in := &inference{map[string][]reference{}, map[string]bool{}, map[entry][]*target{}, map[place]*named{}, map[place]int{}}
+	for _, name := range slices.Concat(accountTables, staffTables) {
+		in.wanted[name] = true
+	}
+	var all []*named
+	for _, table := range tables {
+		if !table.Internal {
+			all = append(all, in.read(table))
+		}
+	}
+	for _, t := range all {
+		if t.Kind != "view" && len(t.words) > 0 {
+			for _, to := range in.targetsOf(t) {
+				in.register(to)
+			}
+		}
+	}
+	declaredOn := bySource(declared)
+	var keys []schema.Key
+	for _, t := range all {
+		keys = append(keys, in.keysOf(t, declaredOn[t.Table])...)
+	}
+	return append(keys, keysToLinks(tables, declared, keys)...)
+}
+
+func (in *inference) read(table *schema.Table) *named {
+	t := &named{Table: table, words: tableWords(table), prefix: columnPrefix(table)}
+	t.forms = singulars(strings.Join(t.words, ""))
+	for _, form := range t.forms {
+		in.tableNames[place{t.Schema, form}] = t
+	}
+	for i := 1; i < len(t.words); i++ {
+		in.prefixes[place{t.Schema, strings.Join(t.words[:i], "")}]++
+	}
+	for _, column := range t.Columns {
+		in.readings(t, column)
+	}
+	for _, name := range implicitLinkEnds(t) {
+		in.wanted[name] = true
+	}
+	return t
+}
+
+// readings is referencesIn, remembered, for a column of a type that makes keys.
+func (in *inference) readings(t *named, column *schema.Column) []reference {
+	if family(column) == "" {
+		return nil
+	}
+	name := column.Name[len(t.prefix):]
+	readings, known := in.references[name]
+	if !known {
+		readings = referencesIn(name)
+		in.references[name] = readings
+		for _, r := range readings {
+			for _, tail := range r.tails() {
+				for _, form := range singulars(tail) {
+					in.wanted[form] = true
+				}
+			}
+		}
+	}
+	return readings
+}
+
+// reference returns the likeliest reading.
+func (in *inference) reference(t *named, column *schema.Column) reference {
+	if readings := in.readings(t, column); readings != nil {
+		return readings[0]
+	}
+	return reference{}
+}
+
+func (in *inference) keysOf(t *named, declared []schema.Key) (keys []schema.Key) {
+	for _, column := range t.Columns {
+		if slices.ContainsFunc(declared, func(key schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }) {
+			continue
+		}
+		to := in.targetOf(t, column)
+		if to == nil || to.table == t && to.column == column || slices.Contains(to.scope, column.Name) {
+			continue
+		}
+		scope := to.columnsIn(t)
+		keys = append(keys, schema.Key{
+			Source: t.Table, SourceColumns: append(slices.Clone(scope), column.Name),
+			Target: to.table.Table, TargetColumns: append(scope, to.column.Name), Inferred: true,
+		})
+	}
+	return keys
+}
+
+func (in *inference) targetOf(t *named, column *schema.Column) *target {
+	if name, ok := implicitLinkEnds(t)[column.Name]; ok {
+		to, _ := in.choose(t, column, reference{marker: byID}, entry{alias: tableName, schema: t.Schema, name: name})
+		return to
+	}
+	readings := in.readings(t, column)
+	for _, r := range readings {
+		if to, decided := in.byName(t, column, r); decided {
+			return to
+		}
+	}
+	if readings == nil {
+		return nil
+	}
+	return in.byRole(t, column, readings[0])
+}
+
+// byName looks for the table that a column names. It is decided, with no target, if several fit.
+func (in *inference) byName(t *named, column *schema.Column, r reference) (to *target, decided bool) {
+	isKey := slices.Equal(t.PrimaryKey, []string{column.Name})
+	if r.stem == "" || isKey && (t.endsWith(r.stem) || r.marker == unmarked) || pointsElsewhere(r) {
+		return nil, false
+	}
+	for i, tail := range r.tails() {
+		names := []string{tail}
+		if r.marker == byID {
+			names = singulars(tail)
+		}
+		for _, name := range names {
+			for _, e := range in.entries(t, r, name, i == 0) {
+				if isKey && (e.alias == keyName || e.alias >= tailName) || e.alias != tableName && in.isPolymorphic(t, r) {
+					continue
+				}
+				if to, decided := in.choose(t, column, r, e); decided {
+					if to != nil && !isKey && i == 0 {
+						to = in.subtype(t, column, r, to)
+					}
+					return to, true
+				}
+			}
+		}
+	}
+	return nil, false
+}
+
+// entries lists where to look for a name, most telling first. The less a column's name says, the fewer there are.
+func (in *inference) entries(t *named, r reference, name string, whole bool) []entry {
+	if r.marker == unmarked && !whole {
+		return []entry{{alias: tableName, schema: t.Schema, name: name}}
+	}
+	entries := []entry{{alias: tableName, schema: t.Schema, name: name}}
+	if whole || len(name) > 2 {
+		entries = append(entries, entry{alias: keyName, schema: t.Schema, name: name})
+	}
+	for i := len(t.words); i > 0; i-- {
+		for _, prefix := range singulars(strings.Join(t.words[:i], "")) {
+			entries = append(entries, entry{siblingName, t.Schema, name, prefix})
+		}
+	}
+	if r.marker == unmarked {
+		return entries
+	}
+	entries = append(entries, entry{alias: unprefixedName, schema: t.Schema, name: name})
+	if len(name) > 2 {
+		entries = append(entries, entry{alias: tableName, name: name}, entry{alias: keyName, name: name})
+	}
+	if whole {
+		entries = append(entries, entry{alias: tailName, schema: t.Schema, name: name}, entry{alias: borrowedName, schema: t.Schema, name: name})
+	}
+	return entries
+}
+
+// choose returns the one target of an entry that fits the column. It is undecided if none does.
+func (in *inference) choose(t *named, column *schema.Column, r reference, e entry) (best *target, decided bool) {
+	if len(in.targets[e]) > maxNamesakes {
+		return nil, true
+	}
+	for _, to := range in.targets[e] {
+		switch {
+		case !to.fits(t, column, r):
+		case e.schema == "" && to.table.PrimaryKey == nil:
+		case r.marker == unmarked && !in.acceptsUnmarked(t, r, e, to):
+		case to.table == t && to.column == column:
+			return to, true
+		case best == nil:
+			best = to
+		case best.table != to.table:
+			return nil, true
+		case to.resembles(r) > best.resembles(r):
+			best = to
+		}
+	}
+	return best, best != nil
+}
+
+// resembles ranks the targets within one table: user_id means users.user_id before users.uid.
+func (to *target) resembles(r reference) (score int) {
+	for _, holds := range []bool{to.marker == r.marker, to.marker == r.marker && to.stem == r.stem, !to.secondary} {
+		if score *= 2; holds {
+			score++
+		}
+	}
+	return score
+}
+
+// acceptsUnmarked tells a key such as track.album from a figure such as movie.rating, whose table refers back.
+func (in *inference) acceptsUnmarked(t *named, r reference, e entry, to *target) bool {
+	if e.alias == keyName {
+		return to.marker == unmarked && !slices.Contains(commonKeyNames, r.stem)
+	}
+	return to.table != t && !slices.Contains(quantities, r.words[0]) && !in.refersTo(to.table, to.column, t.forms) &&
+		(family(to.column) != "text" || to.table.PrimaryKey != nil)
+}
+
+// subtype prefers, among the tables that share a primary key, the one that t is named for or else has beside it:
+// employee_pay.person_id means employee.person_id rather than person.person_id.
+func (in *inference) subtype(t *named, column *schema.Column, r reference, base *target) *target {
+	best, length := base, 0
+	var neighbours []*target
+	for _, to := range in.targets[entry{alias: borrowedName, name: r.stem}] {
+		if to.table == t || to.table.Schema != t.Schema && to.table.Schema != base.table.Schema && t.Schema == base.table.Schema || !to.fits(t, column, r) {
+			continue
+		}
+		for _, form := range to.table.forms {
+			if len(form) > length && (strings.HasPrefix(t.forms[0], form) || t.endsWith(form)) {
+				best, length = to, len(form)
+			}
+		}
+		if to.table.Schema == t.Schema {
+			neighbours = append(neighbours, to)
+		}
+	}
+	if length == 0 && len(neighbours) == 1 && base.table.Schema != t.Schema {
+		return neighbours[0]
+	}
+	return best
+}

@@ -1,0 +1,235 @@
+package joins
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+)
+
+func TestInferFollowsNamingHabits(t *testing.T) {
+	for name, c := range map[string]struct {
+		tables     string
+		composites []string
+	}{
+		"Rails": {tables: `
+			users id* email:text! external_account_id stripe_customer_id:text
+			accounts id* owner_id~users
+			customers id*
+			people id* manager_id~users
+			categories id* parent_id~categories
+			addresses id* person_id~people
+			order_statuses id*
+			orders id* status_id~order_statuses billing_address_id~addresses created_by_id~users total_users
+			line_items id* order_id~orders quantity
+			categories_orders category_id~categories order_id~orders
+			comments id* author_id~users commentable_id commentable_type:text owner_id owner_type:text line_item_id~line_items
+			ci_pipelines id*
+			ci_builds id* pipeline_id~ci_pipelines`},
+		"Django": {tables: `
+			auth_user id*
+			auth_group id*
+			auth_user_groups id* user_id~auth_user group_id~auth_group
+			django_content_type id*
+			django_admin_log id* content_type_id~django_content_type object_id:text user_id~auth_user
+			blog_category id*
+			blog_post id* category_id~blog_category author_id~auth_user
+			shop_category id*
+			shop_place id*
+			shop_restaurant place_ptr_id*~shop_place category_id~shop_category
+			shop_orderitem id* from_user_id~auth_user
+			shop_refund id* order_item_id~shop_orderitem
+			news_story id* category_id`},
+		"Prisma": {tables: `
+			User id:text*
+			Post id* authorId:text~User
+			BlogCategory id*
+			Profile id* userId:text!~User
+			_BlogCategoryToPost A~BlogCategory B~Post`},
+		"Hibernate": {tables: `
+			app_user id*
+			app_role id*
+			app_user_roles app_user_id*~app_user roles_id*~app_role
+			customer customer_id*
+			invoice id* buyer_customer_id~customer
+			revinfo rev* revtstmp
+			invoice_aud id* rev*~revinfo`},
+		"TPC-H": {tables: `
+			region r_regionkey* r_name:text r_comment:text
+			nation n_nationkey* n_name:text n_regionkey~region
+			part p_partkey* p_name:text p_size
+			supplier s_suppkey* s_name:text s_nationkey~nation
+			partsupp ps_partkey*~part ps_suppkey*~supplier ps_availqty
+			customer c_custkey* c_name:text c_nationkey~nation
+			orders o_orderkey* o_custkey~customer o_shippriority
+			lineitem l_orderkey*~orders l_partkey~part l_suppkey~supplier l_linenumber*`,
+			composites: []string{"lineitem.l_partkey = partsupp.ps_partkey AND lineitem.l_suppkey = partsupp.ps_suppkey"}},
+		"TPC-H with no primary keys": {tables: `
+			nation n_nationkey n_name:text n_comment:text
+			part p_partkey p_name:text p_size
+			supplier s_suppkey s_name:text s_nationkey~nation
+			partsupp ps_partkey~part ps_suppkey~supplier ps_availqty
+			customer c_custkey c_name:text c_nationkey~nation
+			orders o_orderkey o_custkey~customer o_shippriority
+			lineitem l_orderkey~orders l_partkey~part l_suppkey~supplier l_linenumber`},
+		"SQL Server": {tables: `
+			Employees EmployeeID* ReportsTo~Employees
+			tblCustomer CustomerID:text* PhoneNumber:text
+			Orders OrderID* CustomerID:text~tblCustomer EmployeeID~Employees
+			DimDate DateKey*
+			DimProduct ProductKey* ProductAlternateKey:text
+			FactSales ProductKey~DimProduct OrderDateKey~DimDate SalesOrderNumber:text`},
+		"run together": {tables: `
+			party partyid*
+			worker partyid*~party
+			workerabsence partyid*~worker day:date*
+			partynote noteid* partyid~party
+			warehouse warehouseid*
+			transfer transferid* fromwarehouseid~warehouse paid
+			xxclient xxclntid* xxclntname:text xxclntcity:text xxclntzip:text
+			xxvisit xxvsid* xxvsclntid~xxclient xxvsday:date xxvsnote:text`},
+		"the table's name alone": {tables: `
+			area id*
+			currency code:text*
+			ratings id* artist_id~artist
+			artist id* area~area begin_area~area total_area currency:text~currency rating`},
+		"codes, numbers and names": {tables: `
+			countries id* code:text! name:text!
+			departments dept_no*
+			section id*
+			province province_name:text population
+			town town_name:text province_name:text~province country_code:text~countries/code country_name:text
+			staff id* dept_no~departments section_number id_country~countries`},
+		"no primary keys": {tables: `
+			teacher tid name:text
+			lesson lesson_id tid~teacher
+			lesson_teacher lesson_id~lesson tid~teacher
+			lesson_slot slot_id lesson_id~lesson
+			booking id slot_id~lesson_slot
+			recent:view lesson_id~lesson
+			report id recent_id`},
+		"schemas": {tables: `
+			a.customer id*
+			a.sale id* customer_id~a.customer product_id~c.product
+			b.customer id*
+			b.sale id* customer_id~b.customer
+			c.product id*
+			c.review id* customer_id`},
+		"tenants and partitions": {tables: `
+			tenants id*
+			projects tenant_id*~tenants id*
+			events id* at:date*
+			tasks tenant_id*~tenants id* project_id event_id~events
+			outside id* project_id`,
+			composites: []string{"tasks.tenant_id = projects.tenant_id AND tasks.project_id = projects.id"}},
+		"declared keys and other types": {tables: `
+			teams id*
+			clubs id*
+			project_users id* user_id
+			players id* team_id>clubs club_id:uuid user_id`},
+	} {
+		d := parse(c.tables)
+		got, want := conditions(Infer(d.tables, d.declared)), append(conditions(d.want), c.composites...)
+		for _, key := range got {
+			if !slices.Contains(want, key) {
+				t.Errorf("%s: wrong: %s", name, key)
+			}
+		}
+		for _, key := range want {
+			if !slices.Contains(got, key) {
+				t.Errorf("%s: missed: %s", name, key)
+			}
+		}
+	}
+}
+
+// randomDatabase makes tables whose names and columns collide often, and declares some keys among them.
+func randomDatabase(r *rand.Rand, size int) database {
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	word := func() string {
+		return pick("user", "order", "item", "tag", "a", "é", "2", "parent", "id", "key", "to")
+	}
+	var text strings.Builder
+	var names []string
+	for len(names) < size {
+		name := pick("x.", "y.") + pick("", "", "_", word()+"_") + word() + pick("", "s", word())
+		if slices.Contains(names, name) {
+			continue
+		}
+		names = append(names, name)
+		text.WriteString(name + pick("", "", "", ":empty") + " id" + pick("*", "*", ""))
+		for seen := []string{"id"}; r.IntN(5) > 0; {
+			if column := pick("", word()+"_") + word() + pick("_id", "id", "", "_code"); !slices.Contains(seen, column) {
+				seen = append(seen, column)
+				text.WriteString(" " + column + pick("", "", "*", "!", ":text", ":real", ">"+pick(names...)))
+			}
+		}
+		text.WriteString("\n")
+	}
+	return parse(text.String())
+}
+
+func TestInferredKeysAreJoinableNewAndIndependentOfOrder(t *testing.T) {
+	total := 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		d := randomDatabase(r, 12)
+		keys := Infer(d.tables, d.declared)
+		total += len(keys)
+		for _, key := range keys {
+			for i, name := range key.SourceColumns {
+				if from, to := key.Source.Column(name), key.Target.Column(key.TargetColumns[i]); from.Base != to.Base || from.Base == "real" {
+					t.Fatalf("seed %d: %s compares %s with %s", seed, Condition(&key), from.Base, to.Base)
+				}
+			}
+			repeats := func(other schema.Key) bool {
+				return other.Source == key.Source && slices.Equal(other.SourceColumns, key.SourceColumns)
+			}
+			if !key.Inferred || slices.ContainsFunc(d.declared, repeats) || key.Source == key.Target && slices.Equal(key.SourceColumns, key.TargetColumns) {
+				t.Fatalf("seed %d: %s is unmarked, declared or says nothing", seed, Condition(&key))
+			}
+		}
+		r.Shuffle(len(d.tables), func(i, j int) { d.tables[i], d.tables[j] = d.tables[j], d.tables[i] })
+		first, second := conditions(keys), conditions(Infer(d.tables, d.declared))
+		slices.Sort(first)
+		if slices.Sort(second); !slices.Equal(first, second) {
+			t.Fatalf("seed %d: the order of tables matters:\n%q\n%q", seed, first, second)
+		}
+	}
+	if total < 300 {
+		t.Errorf("only %d keys were put to the test", total)
+	}
+}
+
+// largeDatabase has a hub that every table refers to, and a tree of keys among them.
+func largeDatabase(size int) (d database) {
+	id, account := &schema.Column{Name: "id", Base: "integer"}, &schema.Column{Name: "account_id", Base: "integer"}
+	for n := range size {
+		table := &schema.Table{Schema: "public", Name: "account", Kind: "table", Rows: -1, Columns: []*schema.Column{id}, PrimaryKey: []string{"id"}}
+		if n > 0 {
+			table.Name = fmt.Sprintf("%s_%s", []string{"billing", "stock", "audit"}[n%3], letters(n))
+			table.Columns = append(table.Columns, account, &schema.Column{Name: letters(n/2) + "_id", Base: "integer"})
+		}
+		table.SQL, d.tables = table.Name, append(d.tables, table)
+	}
+	return d
+}
+
+func letters(n int) string {
+	return "thing" + strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, fmt.Sprint(n))
+}
+
+func BenchmarkInfer(b *testing.B) {
+	for _, size := range []int{5_000, 50_000} {
+		d := largeDatabase(size)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				NewGraph(Infer(d.tables, nil))
+			}
+		})
+	}
+}

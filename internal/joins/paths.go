@@ -1,0 +1,210 @@
+package joins
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+)
+
+const (
+	// MaxHops is the length of the longest path.
+	MaxHops = 8
+	// maxDetour is how much longer than the shortest an alternative may be.
+	maxDetour = 2
+	// maxPaths bounds the paths between two tables, and maxDirect those of one join, each of which has its own meaning.
+	maxPaths, maxDirect = 3, 8
+)
+
+// Path is a way from one table to another.
+type Path struct {
+	Hops []Hop
+	// SharedLookup, unless 0, is the number of hops to a table at which the path relates rows only by a value that
+	// they share, as two addresses share a city.
+	SharedLookup int
+}
+
+// trail is a path under construction. It shares its earlier hops with others.
+type trail struct {
+	edge
+	previous *trail
+	length   int
+	// turns counts the tables that it enters by a key to them and leaves by another, and lookups those among them
+	// at which it only shares a value.
+	turns, lookups, sharedLookup int
+	multiplications              int
+	// doubt ranks trails of one length.
+	doubt int
+}
+
+// What makes a path less likely to be the one that is meant.
+const (
+	doubtLookup    = 16
+	doubtEmpty     = 8
+	doubtUnrelated = 3
+	doubtInferred  = 1
+)
+
+// route is a search between two tables.
+type route struct {
+	graph     *Graph
+	from, to  *schema.Table
+	distances []uint8
+	usable    Filter
+}
+
+// Paths returns the ways from one table to another, best first. One of the shortest is always among them. A longer
+// one is kept if it multiplies no rows, goes through a link table named for both ends, or avoids a shared lookup.
+func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
+	if from == to {
+		return g.loops(from, usable)
+	}
+	r := route{g, from, to, g.distances(to, MaxHops, usable), usable}
+	shortest := r.shortest()
+	if shortest == nil {
+		return nil
+	}
+	best := shortest[0]
+	longer := func(keep func(*trail) bool) []*trail {
+		return slices.DeleteFunc(r.search(min(best.length+maxDetour, MaxHops), keep), func(t *trail) bool { return t.length == best.length })
+	}
+	found := shortest
+	if best.lookups > 0 {
+		straighter := longer(func(t *trail) bool { return t.turns < best.turns })
+		found = slices.Concat(straighter[:min(len(straighter), 1)], shortest)
+	}
+	if best.length == 1 {
+		found = append(found, r.links()...)
+	}
+	found = append(found, longer(func(t *trail) bool { return t.multiplications == 0 })...)
+	var paths []Path
+	for _, t := range found {
+		path := t.path()
+		same := func(other Path) bool { return slices.Equal(other.Hops, path.Hops) }
+		if (len(paths) < maxPaths || t.length == 1) && !slices.ContainsFunc(paths, same) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (g *Graph) loops(table *schema.Table, usable Filter) (paths []Path) {
+	for _, e := range g.edgesOf(table) {
+		if e.To() == table && usable.allows(e.Key) && len(paths) < maxDirect {
+			paths = append(paths, Path{Hops: []Hop{e.Hop}})
+		}
+	}
+	return paths
+}
+
+// length is the fewest joins between the two tables, or less than 1 if there is no way.
+func (r route) length() int {
+	if n, known := r.graph.nodes[r.from]; known {
+		return int(r.distances[n]) - 1
+	}
+	return 0
+}
+
+func (r route) shortest() []*trail { return r.search(r.length(), func(*trail) bool { return true }) }
+
+// links returns the ways through one table that is named for both ends and is not known to be empty.
+func (r route) links() []*trail {
+	return r.search(2, func(t *trail) bool {
+		if t.length == 2 {
+			return !t.Backward
+		}
+		return t.Backward && t.To() != r.to && t.To().Rows != 0 && isNamedFor(t.To(), r.from) && isNamedFor(t.To(), r.to)
+	})
+}
+
+// search returns the best trails of up to limit hops that keep accepts at every hop, shortest first. It leaves each
+// table only a few times, so its work is linear in the number of keys.
+func (r route) search(limit int, keep func(*trail) bool) (arrived []*trail) {
+	type entrance struct {
+		node     int32
+		backward bool
+	}
+	entered := map[entrance]int{}
+	for layer := []*trail{{edge: edge{to: r.graph.nodes[r.from]}}}; limit > 0 && len(layer) > 0; {
+		slices.SortStableFunc(layer, func(a, b *trail) int {
+			return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(a.multiplications, b.multiplications))
+		})
+		var next []*trail
+		for _, t := range layer {
+			if t.length > 0 && t.To() == r.to {
+				arrived = append(arrived, t)
+			} else if here := (entrance{t.to, t.Backward}); entered[here] < maxPaths {
+				entered[here]++
+				next = r.extend(next, t, limit, keep)
+			}
+		}
+		layer = next
+	}
+	return arrived[:min(len(arrived), maxDirect)]
+}
+
+// extend adds the trails that are one hop longer than t and can still arrive within the limit.
+func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bool) []*trail {
+	for _, e := range r.graph.edges[t.to] {
+		if left := int(r.distances[e.to]); left == 0 || t.length+left > limit {
+			continue
+		}
+		table := e.To()
+		if table == r.from || t.visits(e.to) || table != r.to && !canBridge(table) || !r.usable.allows(e.Key) {
+			continue
+		}
+		next := *t
+		next.edge, next.previous, next.length = e, t, t.length+1
+		if t.length > 0 && !t.Backward && e.Backward {
+			next.turns++
+		}
+		if e.Multiplies() {
+			next.multiplications++
+		}
+		if keep(&next) {
+			trails = append(trails, r.weigh(next))
+		}
+	}
+	return trails
+}
+
+// weigh adds the doubt of a trail's last hop.
+func (r route) weigh(t trail) *trail {
+	if before := t.previous; t.turns > before.turns && !before.isPart() && !t.isPart() {
+		t.lookups, t.sharedLookup, t.doubt = t.lookups+1, before.length, t.doubt+doubtLookup
+	}
+	if t.Inferred {
+		t.doubt += doubtInferred
+	}
+	if bridge := t.To(); bridge != r.to {
+		if bridge.Rows == 0 {
+			t.doubt += doubtEmpty
+		}
+		for _, end := range []*schema.Table{r.from, r.to} {
+			if !isNamedFor(bridge, end) && !isNamedFor(end, bridge) {
+				t.doubt += doubtUnrelated
+			}
+		}
+	}
+	return &t
+}
+
+// isPart means that the key's rows belong to what they refer to, by their unique key or by their table's name.
+func (e edge) isPart() bool { return e.identifying || isNamedFor(e.Source, e.Target) }
+
+func (t *trail) visits(node int32) bool {
+	for ; t.length > 0; t = t.previous {
+		if t.to == node {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *trail) path() Path {
+	path := Path{make([]Hop, t.length), t.sharedLookup}
+	for ; t.length > 0; t = t.previous {
+		path.Hops[t.length-1] = t.Hop
+	}
+	return path
+}
