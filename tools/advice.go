@@ -1,28 +1,41 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/secret"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
 const (
-	undefinedTable  = "42P01"
-	undefinedColumn = "42703"
-	undefinedSchema = "3F000"
-	syntaxError     = "42601"
-	noPrivilege     = "42501"
+	undefinedTable    = "42P01"
+	undefinedColumn   = "42703"
+	undefinedFunction = "42883"
+	undefinedSchema   = "3F000"
+	syntaxError       = "42601"
+	noPrivilege       = "42501"
+	// These two are classes of SQLSTATE.
+	dataErrors      = "22"
+	statementErrors = "42"
 )
 
-// adviceTimeout keeps a lookup from holding back an error that is already known.
+// adviceTimeout keeps a lookup from holding back an answer that is already known.
 const adviceTimeout = 2 * time.Second
 
-// advise adds to an error the nearest real names, looked up only now that one is needed.
+// explainFailure adds to the database's error on a caller's own statement its place, and the fix where one is known.
+func (c *call) explainFailure(ctx context.Context, err error, statement sqlguard.Statement) error {
+	return c.advise(ctx, locate(err, statement.Text()), statement)
+}
+
+// advise adds the fix to an error that PostgreSQL raised, and takes out of it what the caller may not see.
+// A lookup that fails only costs its advice.
 func (c *call) advise(ctx context.Context, err error, statement sqlguard.Statement) error {
 	raised, ok := errors.AsType[*db.SQLError](err)
 	if !ok {
@@ -30,44 +43,54 @@ func (c *call) advise(ctx context.Context, err error, statement sqlguard.Stateme
 	}
 	ctx, cancel := context.WithTimeout(ctx, adviceTimeout)
 	defer cancel()
-	if raised.Code == undefinedColumn && raised.Hint != "" && c.catalog.NamesHiddenColumn(ctx, raised.Hint, statement.Names()) {
+	if c.mayQuoteSecret(raised, statement) {
+		raised.Message, raised.Detail = quotedValue.ReplaceAllLiteralString(raised.Message, secret.Placeholder), ""
+		return err
+	}
+	if raised.Code == undefinedColumn && raised.Hint != "" && c.catalog.NamesClosedColumn(ctx, raised.Hint, statement.Names()) {
 		raised.Hint = ""
 	}
-	if advice, lookupErr := suggest(ctx, c.catalog, raised, statement); lookupErr == nil && advice != "" {
-		return annotated{err, advice}
-	}
-	return err
+	return annotate(err, c.fixFor(ctx, raised, statement))
 }
 
-// suggest goes by SQLSTATE and routine, since messages follow the server's language.
-func suggest(ctx context.Context, c catalog.Catalog, raised *db.SQLError, statement sqlguard.Statement) (string, error) {
-	name := statement.NameAt(raised.Offset)
-	if _, quoted, found := strings.Cut(raised.Message, `"`); found && raised.Offset < 0 && raised.Routine == "transformFromClauseItem" {
-		column, _, _ := strings.Cut(quoted, `"`) // An error in USING points nowhere.
-		name = []string{column}
-	}
+var quotedValue = regexp.MustCompile(`(?s)["«»„].*["«»“]`)
+
+// mayQuoteSecret finds an error about a stored value, as from password::int, in a statement that names a secret column.
+func (c *call) mayQuoteSecret(raised *db.SQLError, statement sqlguard.Statement) bool {
+	return strings.HasPrefix(raised.Code, dataErrors) && raised.Offset < 0 &&
+		slices.ContainsFunc(statement.Names(), func(name string) bool { return c.db.Secrets().Hides("", "", name, "") })
+}
+
+// fixFor goes by SQLSTATE and routine, since messages follow the server's language.
+func (c *call) fixFor(ctx context.Context, raised *db.SQLError, statement sqlguard.Statement) string {
 	switch {
 	case raised.Routine == "enum_in":
-		return c.SuggestLabel(ctx, raised.Message)
+		return c.suggestLabel(ctx, raised.Message)
 	case raised.Code == noPrivilege:
-		return c.SuggestReadable(ctx, statement.Names())
-	case strings.HasPrefix(raised.Code, "42") && strings.Contains(sqlguard.Redact(statement.Text()), "`"):
-		return "PostgreSQL quotes names in double quotes, not backticks.", nil
-	case len(name) == 0:
-		return "", nil
-	case raised.Code == syntaxError:
-		return c.SuggestQuotes(ctx, name[0], statement.Names())
-	case raised.Code == undefinedTable && raised.Routine == "parserOpenTable":
-		return c.SuggestTable(ctx, name[len(name)-1])
-	case raised.Code == undefinedColumn:
-		return c.SuggestColumn(ctx, name[len(name)-1], statement.Names())
-	case raised.Code == undefinedSchema && len(name) > 1:
-		return c.SuggestSchema(ctx, name[len(name)-2])
+		return c.suggestReadable(ctx, statement)
+	case raised.Code == undefinedSchema:
+		return c.suggestSchema(ctx, statement.NameAt(raised.Offset))
+	case !strings.HasPrefix(raised.Code, statementErrors) || raised.InternalQuery != "":
+		return ""
 	}
-	return "", nil
+	translation := strings.Join(translate(statement.Text(), raised.Offset, raised.Message, c.missingFunctions(ctx, statement)), "\n")
+	likely, fallback := c.suggestName(ctx, raised, statement)
+	return cmp.Or(strings.TrimSpace(translation+"\n"+likely), fallback)
 }
 
-// explainFailure adds to the database's error on a caller's own statement its place, and the fix where one is known.
-func (c *call) explainFailure(ctx context.Context, err error, statement sqlguard.Statement) error {
-	return c.advise(ctx, locate(err, statement.Text()), statement)
+// missingFunctions returns the other databases' functions that a statement calls, but for any that this one has too.
+func (c *call) missingFunctions(ctx context.Context, statement sqlguard.Statement) (names []string) {
+	for _, call := range statement.Calls() {
+		if call.Schema == "" && !call.Bare && isForeignFunction(call.Name) {
+			names = append(names, call.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	signatures, _ := c.catalog.Signatures(ctx, names)
+	for _, signature := range signatures {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == signature.Name && signature.OnSearchPath })
+	}
+	return names
 }

@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
@@ -42,14 +44,35 @@ func isSyntaxError(err error) bool {
 	return ok && refusal.Malformed
 }
 
+// messageOf words a failure for the model.
+func messageOf(err error) string {
+	missing, ok := errors.AsType[*catalog.NotFound](err)
+	if !ok {
+		return err.Error()
+	}
+	what, place, fallback := `Table "`+shorten(missing.Table, 200), "", findTable
+	if missing.Table == "" {
+		what, fallback = `Schema "`+shorten(missing.Schema, 200), findSchema
+	} else if missing.Schema != "" {
+		place = " in schema " + missing.Schema
+	}
+	return fmt.Sprintf(`%s" does not exist%s or is closed to this role. %s`, what, place, cmp.Or(didYouMean(missing.Nearest), fallback))
+}
+
+// offsetOf returns the byte of the caller's text that an error points at, or -1.
+func offsetOf(err error) int {
+	if raised, ok := errors.AsType[*db.SQLError](err); ok {
+		return raised.Offset
+	}
+	if refusal, ok := errors.AsType[*sqlguard.Refusal](err); ok && refusal.Malformed {
+		return refusal.Offset
+	}
+	return -1
+}
+
 // locate adds to an error the place in the caller's text that it points at.
 func locate(err error, text string) error {
-	offset := -1
-	if raised, ok := errors.AsType[*db.SQLError](err); ok {
-		offset = raised.Offset
-	} else if refusal, ok := errors.AsType[*sqlguard.Refusal](err); ok && refusal.Malformed {
-		offset = refusal.Offset
-	}
+	offset := offsetOf(err)
 	if offset < 0 {
 		return err
 	}
@@ -59,11 +82,18 @@ func locate(err error, text string) error {
 	if rest = strings.TrimSpace(rest); rest == "" {
 		rest = "(the end)"
 	}
-	return annotated{err, fmt.Sprintf("At line %d, column %d: %.40s", line, column, rest)}
+	return annotate(err, fmt.Sprintf("At line %d, column %d: %s", line, column, shorten(rest, 40)))
 }
 
-// annotated adds a line to an error. Unlike fmt.Errorf, it words the error only when asked, so that advise can
-// still withhold a hint.
+// annotate adds a line, if there is one, to an error.
+func annotate(err error, line string) error {
+	if line == "" {
+		return err
+	}
+	return annotated{err, line}
+}
+
+// annotated, unlike fmt.Errorf, words its error only when asked, so that advise can still withhold a part of it.
 type annotated struct {
 	error
 	line string

@@ -3,134 +3,112 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/nearest"
+	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
 var (
+	tableNamesQuery    = query("table_names")
+	functionNamesQuery = query("function_names")
+	signaturesQuery    = query("signatures")
 	enumsQuery         = query("enums")
 	closedColumnsQuery = query("closed_columns")
 )
 
-func list[T any](items []T, limit int, write func(T) string) string {
-	var written []string
-	for _, item := range items[:min(len(items), limit)] {
-		written = append(written, write(item))
+// NotFound is the error for a table or a schema that does not exist or that the role may not read.
+type NotFound struct {
+	// Table is as the caller wrote it, or empty if the schema was not found.
+	Table, Schema string
+	// Nearest holds the most similar names, ready for SQL.
+	Nearest []string
+}
+
+func (e *NotFound) Error() string {
+	return fmt.Sprintf("not found: schema %q, table %q", e.Schema, e.Table)
+}
+
+// tableNotFound takes the name as it was written, its last part, and the exact schema if one was given.
+func (c Catalog) tableNotFound(ctx context.Context, written, table, schema string) error {
+	near, err := c.NearestTables(ctx, table)
+	if err != nil {
+		return err
 	}
-	if len(items) > limit {
-		written = append(written, fmt.Sprintf("and %d more", len(items)-limit))
-	}
-	return strings.Join(written, ", ")
+	return &NotFound{Table: written, Schema: schema, Nearest: near}
 }
 
-func listNames(names []Name, limit int) string {
-	return list(names, limit, func(n Name) string { return n.SQL })
+func schemaNotFound(name string, schemas []Schema) error {
+	return &NotFound{Schema: name, Nearest: nearestSchemas(name, schemas)}
 }
 
-func suggestTables(name string, all []Name) string {
-	// Partitions and the system's tables are offered only to a caller who seems to be after one.
-	all = slices.DeleteFunc(slices.Clone(all), func(n Name) bool {
-		system := n.Schema == "pg_catalog" || n.Schema == "information_schema"
-		return n.Table != name && (system && !strings.HasPrefix(name, "pg_") || n.Partition && !strings.ContainsAny(name, "0123456789"))
-	})
-	if near := nearest(name, all, func(n Name) string { return n.Table }); near != nil {
-		return "Did you mean " + listNames(near, mostSuggestions) + "?"
-	}
-	return "Use list_tables with search to find it."
-}
-
-func suggestSchemas(name string, schemas []Schema) string {
-	quoted := func(s Schema) string { return s.Quoted }
-	if near := nearest(name, schemas, func(s Schema) string { return s.Name }); near != nil {
-		return "Did you mean " + list(near, mostSuggestions, quoted) + "?"
-	}
-	return "Use list_schemas to see them."
-}
-
-// SuggestTable names the readable tables nearest to an unknown one.
-func (c Catalog) SuggestTable(ctx context.Context, name string) (string, error) {
-	all, err := c.names(ctx)
-	return suggestTables(name, all), err
-}
-
-// SuggestSchema names the usable schemas nearest to an unknown one.
-func (c Catalog) SuggestSchema(ctx context.Context, name string) (string, error) {
+// NearestSchemas returns the usable schemas whose names are most like an unknown one.
+func (c Catalog) NearestSchemas(ctx context.Context, name string) ([]string, error) {
 	schemas, err := c.Schemas(ctx)
-	return suggestSchemas(name, schemas), err
+	return nearestSchemas(name, schemas), err
 }
 
-// SuggestColumn names the readable columns nearest to an unknown one, in the tables among a statement's names.
-func (c Catalog) SuggestColumn(ctx context.Context, name string, namesInStatement []string) (string, error) {
-	tables, err := c.tablesAmong(ctx, namesInStatement)
-	type column struct{ name, advice string }
-	var columns []column
-	for _, table := range tables {
-		for i, name := range table.Columns {
-			columns = append(columns, column{name, table.QuotedColumns[i] + " (in " + table.SQL + ")"})
-		}
+func nearestSchemas(name string, schemas []Schema) []string {
+	finder := nearest.To[string](name)
+	for _, schema := range schemas {
+		finder.Offer(schema.Name, schema.Quoted)
 	}
-	if near := nearest(name, columns, func(c column) string { return c.name }); near != nil {
-		return "Did you mean " + list(near, mostSuggestions, func(c column) string { return c.advice }) + "?", err
+	return finder.Best()
+}
+
+// NearestTables returns the readable tables whose names are most like an unknown one.
+func (c Catalog) NearestTables(ctx context.Context, name string) ([]string, error) {
+	return c.nearestNames(ctx, name, tableNamesQuery(), db.Text(name))
+}
+
+// NearestFunctions returns the callable functions whose names are most like an unknown one.
+func (c Catalog) NearestFunctions(ctx context.Context, name string) ([]string, error) {
+	return c.nearestNames(ctx, name, functionNamesQuery())
+}
+
+// nearestNames ranks the names as they arrive, so that it never holds a large catalog's.
+func (c Catalog) nearestNames(ctx context.Context, name string, names sqlguard.Statement, args ...[]byte) ([]string, error) {
+	finder := nearest.To[string](name)
+	var rows []struct{ Name, SQL string }
+	err := c.DB.Fetch(ctx, db.Into(&rows, names, args...))
+	for _, row := range rows {
+		finder.Offer(row.Name, row.SQL)
 	}
-	if len(tables) == 1 {
-		return fmt.Sprintf("%s has: %s.", tables[0].SQL, tables[0].listColumns()), err
-	}
-	return "Use describe_table to see the columns.", err
+	return finder.Best(), err
 }
 
-// SuggestReadable lists what the role can read of the tables among a statement's names.
-func (c Catalog) SuggestReadable(ctx context.Context, namesInStatement []string) (string, error) {
-	tables, err := c.tablesAmong(ctx, namesInStatement)
-	if len(tables) == 0 {
-		return "list_tables and describe_table show what this role can read.", err
-	}
-	return "This role can read " + list(tables, mostSuggestions, func(t Table) string { return t.SQL + " (" + t.listColumns() + ")" }) + ".", err
+// Signature is one way to call a function.
+type Signature struct {
+	Name, Schema string
+	OnSearchPath bool
+	// SQL is its name and its arguments, as in round(numeric, integer).
+	SQL string
 }
 
-// SuggestQuotes finds a table or a column whose name is a reserved word.
-func (c Catalog) SuggestQuotes(ctx context.Context, word string, namesInStatement []string) (string, error) {
-	tables, err := c.tablesAmong(ctx, namesInStatement)
-	quoted := `"` + word + `"`
-	if slices.ContainsFunc(tables, func(t Table) bool {
-		return strings.HasSuffix(t.SQL, quoted) || slices.Contains(t.QuotedColumns, quoted)
-	}) {
-		return "As the name of a table or a column, write it in quotes: " + quoted + ".", err
-	}
-	return "", err
+// Signatures returns those of the functions with these names that the role may call, in any schema.
+func (c Catalog) Signatures(ctx context.Context, names []string) (signatures []Signature, err error) {
+	err = c.DB.Fetch(ctx, db.Into(&signatures, signaturesQuery(), db.Array(names)))
+	return signatures, err
 }
 
-func (c Catalog) tablesAmong(ctx context.Context, names []string) ([]Table, error) {
-	tables, err := c.lookup(ctx, names, WithColumns)
-	return slices.DeleteFunc(tables, func(t Table) bool { return !t.OnSearchPath && !slices.Contains(names, t.Schema) }), err
-}
-
-func (t Table) listColumns() string {
-	return list(t.QuotedColumns, 40, func(column string) string { return column })
-}
-
-// NamesHiddenColumn reports whether PostgreSQL's own hint may name a column that the role cannot read.
-func (c Catalog) NamesHiddenColumn(ctx context.Context, hint string, namesInStatement []string) bool {
+// NamesClosedColumn reports whether PostgreSQL's own hint may name a column that the role cannot read.
+func (c Catalog) NamesClosedColumn(ctx context.Context, hint string, namesInStatement []string) bool {
 	var closed []struct{ Found bool }
 	err := c.DB.Fetch(ctx, db.Into(&closed, closedColumnsQuery(), db.Array(namesInStatement), db.Text(hint)))
 	return err != nil || len(closed) > 0
 }
 
-// SuggestLabel lists the labels of the enum that an "invalid input value" message names, the nearest first.
-func (c Catalog) SuggestLabel(ctx context.Context, message string) (string, error) {
-	var enums []struct {
-		Name   string
-		Labels []string
-	}
+// Enum is an enumerated type.
+type Enum struct {
+	Name   string
+	Labels []string
+}
+
+// EnumIn returns the enum that an "invalid input value" message names. It has no labels if the role may not see it.
+func (c Catalog) EnumIn(ctx context.Context, message string) (Enum, error) {
+	var enums []Enum
 	if err := c.DB.Fetch(ctx, db.Into(&enums, enumsQuery(), db.Text(message))); err != nil || len(enums) == 0 {
-		return "", err
+		return Enum{}, err
 	}
-	_, given, _ := strings.Cut(message, enums[0].Name+":")
-	quote := func(label string) string { return "'" + strings.ReplaceAll(label, "'", "''") + "'" }
-	advice := "Its labels are " + list(enums[0].Labels, 30, quote) + "."
-	if near := nearest(strings.Trim(given, ` "«»`), enums[0].Labels, func(label string) string { return label }); near != nil {
-		advice = "Did you mean " + quote(near[0]) + "? " + advice
-	}
-	return advice, nil
+	return enums[0], nil
 }
