@@ -69,10 +69,8 @@ func authorize(tool toolfile.Tool, caller auth.Caller) error {
 	if len(tool.AuthRequired) > 0 && !slices.ContainsFunc(tool.AuthRequired, verified) {
 		return fmt.Errorf("%w: this tool needs a verified token of %s.", errUnauthorized, strings.Join(tool.AuthRequired, " or "))
 	}
-	for _, scope := range tool.Scopes {
-		if !slices.Contains(caller.Scopes, scope) {
-			return fmt.Errorf("%w: this tool needs a bearer token with scope %s.", errUnauthorized, scope)
-		}
+	if scope := caller.MissingScope(tool.Scopes); scope != "" {
+		return fmt.Errorf("%w: this tool needs a bearer token with scope %s.", errUnauthorized, scope)
 	}
 	return nil
 }

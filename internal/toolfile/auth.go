@@ -1,11 +1,6 @@
 package toolfile
 
-import (
-	"net/url"
-	"regexp"
-	"slices"
-	"strings"
-)
+import "github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 
 // The types of AuthService.
 const (
@@ -28,8 +23,6 @@ type AuthService struct {
 // ClaimSource names a claim in the tokens of one AuthService.
 type ClaimSource struct{ Service, Field string }
 
-var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-
 func (r *reader) authService(name, body *node) {
 	service := AuthService{
 		Type:       r.typeOf(body, AuthGeneric, AuthGoogle),
@@ -43,21 +36,16 @@ func (r *reader) authService(name, body *node) {
 		body = r.refuse(body, "tokens must be JWTs, which are checked against the issuer's keys",
 			"introspectionEndpoint", "introspectionMethod", "introspectionParamName", "forceIntrospection")
 		r.onlyKeys(body, "type", "authorizationServer", "audience", "mcpEnabled", "scopesRequired")
-		service.Issuer, service.Audience = r.issuer(body.get("authorizationServer")), r.required(body.get("audience"))
+		service.Issuer, service.Audience = r.required(body.get("authorizationServer")), r.required(body.get("audience"))
 	}
-	switch {
-	case service.MCPEnabled && r.hasBearerService():
-		r.failf(body.get("mcpEnabled").line, "only one authService may have mcpEnabled: true")
-	case !service.MCPEnabled && len(service.Scopes) > 0:
-		r.failf(body.get("scopesRequired").line, "scopesRequired needs mcpEnabled: true")
-	case !service.MCPEnabled && !headerName.MatchString(service.Name):
-		r.failf(name.line, "authService %q cannot name an HTTP header; use letters, digits, _ and -", name.written)
+	config := authconfig.Service{
+		Name: service.Name, Issuer: service.Issuer, Audience: service.Audience, Scopes: service.Scopes, RequiresAuth: service.MCPEnabled,
 	}
+	if field, err := config.Check(r.authServices); err != nil {
+		r.failf(body.get(string(field)).line, "authService %q: %v", name.written, err)
+	}
+	r.authServices = append(r.authServices, config)
 	r.file.AuthServices = append(r.file.AuthServices, service)
-}
-
-func (r *reader) hasBearerService() bool {
-	return slices.ContainsFunc(r.file.AuthServices, func(s AuthService) bool { return s.MCPEnabled })
 }
 
 func (r *reader) googleAudience(body *node, mcpEnabled bool) string {
@@ -72,18 +60,11 @@ func (r *reader) googleAudience(body *node, mcpEnabled bool) string {
 	return audience.text
 }
 
-func (r *reader) issuer(n *node) string {
-	address, err := url.Parse(r.required(n))
-	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
-		r.failf(n.line, "%s must be a URL such as https://login.example.com", n.label)
-	}
-	return n.text
-}
-
 func (r *reader) scopes(n *node) []string {
 	var scopes []string
 	for _, item := range r.list(n) {
-		if strings.ContainsAny(r.required(item), " \t\n\"\\") {
+		// Its error would quote a variable's value.
+		if authconfig.CheckScope(r.required(item)) != nil {
 			r.failf(item.line, "%s must be one scope, without spaces, quotes or backslashes", item.label)
 		}
 		scopes = append(scopes, item.text)

@@ -1,6 +1,7 @@
 package toolfile
 
 import (
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -35,6 +36,10 @@ func TestBind(t *testing.T) {
 		{"type: string, allowedValues: [red|blue]", `"blue"`, "blue"},
 		{"type: string, allowedValues: [^prod_]", `"prod_eu"`, "prod_eu"},
 		{"type: string, allowedValues: [C++]", `"C++"`, "C++"},
+		{`type: string, allowedValues: ["Sci-Fi (old)"]`, `"Sci-Fi (old)"`, "Sci-Fi (old)"},
+		{`type: string, excludedValues: [""]`, `"a"`, "a"},
+		{`type: float, allowedValues: ["2.50"]`, "2.5", "2.5"},
+		{`type: boolean, allowedValues: ["True"]`, "true", "true"},
 		{"type: string, excludedValues: [1]", `"10"`, "10"},
 		{"type: integer", `"3"`, "3"},
 		{"type: integer", "3.0", "3"},
@@ -75,6 +80,11 @@ func TestBindRefuses(t *testing.T) {
 		{"type: string, allowedValues: [red]", `"red\n"`, "must match one of"},
 		{"type: string, allowedValues: [red], default: blue", "", "must match one of"},
 		{"type: string, excludedValues: [admin]", `"sysadmins"`, "must not match admin"},
+		{`type: string, excludedValues: ["Sci-Fi (old)"]`, `"Sci-Fi (old)"`, "must not match"},
+		{`type: string, excludedValues: [""]`, `""`, "must not match"},
+		{`type: string, allowedValues: ['US\$']`, `"not US$ at all"`, "must match one of"},
+		{`type: string, allowedValues: ["a)|(b"]`, `"ax"`, "must match one of"},
+		{`type: integer, excludedValues: ["007"]`, "7", "must not match"},
 		{"type: integer", "3.5", "must be a whole number"},
 		{"type: integer", `"0x10"`, "must be a number"},
 		{"type: integer", "[3]", "must be a number"},
@@ -99,6 +109,24 @@ func TestBindRefuses(t *testing.T) {
 	} {
 		if bound, err := bind(t, c.keys, c.argument); err == nil || bound != nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, given %.50s: got %.50q, %v; want %q", c.keys, c.argument, bound, err, c.want)
+		}
+	}
+}
+
+func TestAnEntryAlwaysMatchesItself(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	alphabet := []rune(`ab Q\^$.|?*+()[]é`)
+	for range 500 {
+		letters := make([]rune, 1+random.IntN(6))
+		for i := range letters {
+			letters[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		entry := toJSON(string(letters))
+		if _, err := bind(t, "type: string, allowedValues: ["+entry+"]", entry); err != nil {
+			t.Errorf("allowedValues rejects %s: %v", entry, err)
+		}
+		if _, err := bind(t, "type: string, excludedValues: ["+entry+"]", toJSON("x"+string(letters)+"x")); err == nil {
+			t.Errorf("excludedValues lets %s through", entry)
 		}
 	}
 }

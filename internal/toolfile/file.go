@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/auth/authconfig"
 )
 
 // File is a checked tools.yaml. Its lists keep the file's order, and every name that one object gives for another exists.
@@ -14,6 +16,8 @@ type File struct {
 	Tools        []Tool
 	Toolsets     []Toolset
 	AuthServices []AuthService
+	// Skipped is what the file declares for other kinds of database.
+	Skipped []Skipped
 	// Description is that of the group without a name, which stands for the whole server.
 	Description string
 }
@@ -21,9 +25,14 @@ type File struct {
 // Parse reads either of Toolbox's formats. Its error reads "name:LINE: cause"
 // and holds neither a password nor the value of a variable.
 func Parse(name string, content []byte, lookupEnv func(string) (string, bool)) (*File, error) {
-	r := &reader{declared: map[identity]int{}}
+	r := &reader{declared: map[identity]int{}, skipped: map[identity]bool{}}
+	var objects []object
 	for _, document := range r.documents(content, lookupEnv) {
-		r.document(document)
+		objects = append(objects, r.objects(document)...)
+	}
+	for _, o := range r.skipOtherSources(objects) {
+		r.requireVariables(o.name, o.body)
+		kinds[o.kind](r, o.name, o.body)
 	}
 	r.checkReferences()
 	if len(r.declared) == 0 {
@@ -38,11 +47,19 @@ func Parse(name string, content []byte, lookupEnv func(string) (string, bool)) (
 
 // reader keeps the first mistake and carries on with zero values, so that reading needs no check after each key.
 type reader struct {
-	file       File
-	mistake    error
-	declared   map[identity]int // to the line of the declaration
-	references []reference
-	toolScopes *node // some tool's scopesRequired
+	file         File
+	mistake      error
+	declared     map[identity]int // to the line of the declaration
+	skipped      map[identity]bool
+	references   []reference
+	authServices []authconfig.Service
+	toolScopes   *node // some tool's scopesRequired
+}
+
+// object is one declaration, in either format.
+type object struct {
+	kind       string
+	name, body *node
 }
 
 type identity struct{ kind, name string }
@@ -75,13 +92,13 @@ func (r *reader) failf(line int, format string, args ...any) {
 	}
 }
 
-func (r *reader) document(document *node) {
+func (r *reader) objects(document *node) (objects []object) {
 	known := slices.Sorted(maps.Keys(kinds))
-	if document.get("kind").present() {
-		if read := kinds[r.oneOf(document.get("kind"), known...)]; read != nil {
-			read(r, document.get("name"), document.without("kind", "name"))
+	if kind := document.get("kind"); kind.present() {
+		if r.requireVariables(kind); kinds[r.oneOf(kind, known...)] == nil {
+			return nil
 		}
-		return
+		return []object{{kind.text, document.get("name"), document.without("kind", "name")}}
 	}
 	var sections []string
 	for _, kind := range known {
@@ -90,11 +107,12 @@ func (r *reader) document(document *node) {
 	r.onlyKeys(document, append(sections, "kind")...)
 	for _, section := range document.entries {
 		if i := slices.Index(sections, section.key.text); i >= 0 {
-			for _, object := range r.entries(section.value) {
-				kinds[known[i]](r, object.key, object.value.withKindAsType())
+			for _, e := range r.entries(section.value) {
+				objects = append(objects, object{known[i], e.key, e.value.withKindAsType()})
 			}
 		}
 	}
+	return objects
 }
 
 func (r *reader) declare(kind string, name *node) string {
@@ -112,10 +130,11 @@ func (r *reader) refer(kind string, name *node) string {
 	return r.required(name)
 }
 
+// referAll reads a list of names, less any that were skipped.
 func (r *reader) referAll(kind string, list *node) []string {
 	var names []string
 	for _, item := range r.list(list) {
-		if name := r.refer(kind, item); !slices.Contains(names, name) {
+		if name := r.refer(kind, item); !slices.Contains(names, name) && !r.skipped[identity{kind, name}] {
 			names = append(names, name)
 		}
 	}
@@ -128,7 +147,7 @@ func (r *reader) checkReferences() {
 			r.failf(ref.name.line, "no %s is named %q; declare it or correct the name", ref.kind, ref.name.written)
 		}
 	}
-	if r.toolScopes != nil && !r.hasBearerService() {
+	if r.toolScopes != nil && !slices.ContainsFunc(r.file.AuthServices, func(s AuthService) bool { return s.MCPEnabled }) {
 		r.failf(r.toolScopes.line, "scopesRequired needs an authService with mcpEnabled: true, whose tokens carry the scopes")
 	}
 }

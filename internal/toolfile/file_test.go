@@ -132,6 +132,21 @@ toolsets: {s: {tools: [a, a], description: *text}}`)
 	equal(t, file.Toolsets, []Toolset{{Name: "s", Description: "first", Tools: []string{"a"}, Line: 7}})
 }
 
+func TestOtherKindsOfSourceAreSkippedWithTheirTools(t *testing.T) {
+	file := mustParse(t, `toolsets: {mixed: [cached, here], none: [cached]}
+tools:
+  cached: {kind: redis, source: cache, commands: [[GET, "${NOT_SET}"]], authRequired: [nobody]}
+  here: {kind: postgres-list-locks, source: db}
+`+oneSource+`---
+kind: source
+name: cache
+type: redis
+${NOT_SET}: ${NOT_SET}`)
+	equal(t, file.Skipped, []Skipped{{"tool", "cached", "redis", 3}, {"source", "cache", "redis", 8}})
+	equal(t, file.Toolsets, []Toolset{{Name: "mixed", Tools: []string{"here"}, Line: 1}, {Name: "none", Line: 1}})
+	equal(t, []int{len(file.Sources), len(file.Tools)}, []int{1, 1})
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(sample(f, "sections"), "3")
 	f.Add(sample(f, "documents"), "null")

@@ -21,11 +21,11 @@ type bound struct {
 	written string
 }
 
-// choice is an entry of allowedValues or excludedValues: a pattern if it has one, or else a value.
+// choice is an entry of allowedValues or excludedValues. It matches its own value, and whatever its patterns do.
 type choice struct {
-	pattern *regexp.Regexp
-	value   any
-	written string
+	patterns []*regexp.Regexp
+	value    any
+	written  string
 }
 
 func (r *reader) bound(n *node) *bound {
@@ -39,23 +39,26 @@ func (r *reader) bound(n *node) *bound {
 // anywhere is how Toolbox reads every pattern.
 func anywhere(pattern string) string { return pattern }
 
+// anchored matches a pattern that starts with ^, or ends with a $ that is not escaped.
+var anchored = regexp.MustCompile(`^\^|(^|[^\\])(\\\\)*\$$`)
+
 // wholeValue keeps "red" from allowing "bored". A pattern with an anchor of its own is taken at its word.
 func wholeValue(pattern string) string {
-	if strings.HasPrefix(pattern, "^") || strings.HasSuffix(pattern, "$") {
+	if anchored.MatchString(pattern) {
 		return pattern
 	}
 	return "^(?:" + pattern + ")$"
 }
 
-func (r *reader) choices(p Parameter, n *node, reach func(pattern string) string) []choice {
+func (r *reader) choices(p Parameter, n *node, extent func(pattern string) string) []choice {
 	var choices []choice
 	for _, item := range r.list(n) {
 		c := choice{written: item.sketch()}
+		// An unquoted 5 or true is not text.
 		if text, isText := (Parameter{}).literal(item).(string); isText && p.typ != typeArray && p.typ != typeMap {
-			// Text is a regular expression if it can be one. An unquoted 5 or true is not text.
-			c.value = text
-			if _, err := regexp.Compile(text); err == nil {
-				c.pattern, _ = regexp.Compile(reach(text))
+			c.patterns = patternsOf(text, extent)
+			if value, err := p.convert(text); err == nil {
+				c.value = value
 			}
 		} else {
 			c.value = r.value(p, item)
@@ -63,6 +66,20 @@ func (r *reader) choices(p Parameter, n *node, reach func(pattern string) string
 		choices = append(choices, c)
 	}
 	return choices
+}
+
+// patternsOf reads text letter for letter, as "Sci-Fi (old)" is meant, and also as a regular expression if it is one.
+func patternsOf(text string, extent func(pattern string) string) (patterns []*regexp.Regexp) {
+	if text == "" {
+		return nil // It would be found in every value.
+	}
+	for _, source := range []string{regexp.QuoteMeta(text), text} {
+		_, invalid := regexp.Compile(source) // The brackets round a whole value could make a)(b valid.
+		if pattern, err := regexp.Compile(extent(source)); invalid == nil && err == nil {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 // sketch writes a value for a message, with the names of variables in place of their values.
@@ -120,13 +137,12 @@ func (p Parameter) check(value any) error {
 }
 
 func (p Parameter) matches(c choice, value any) bool {
-	switch {
-	case c.pattern == nil:
-		return reflect.DeepEqual(c.value, value)
-	case p.typ == typeFloat:
-		return c.pattern.MatchString(rounded(value))
-	}
-	return c.pattern.MatchString(fmt.Sprint(value))
+	return reflect.DeepEqual(c.value, value) || slices.ContainsFunc(c.patterns, func(pattern *regexp.Regexp) bool {
+		if p.typ == typeFloat {
+			return pattern.MatchString(rounded(value))
+		}
+		return pattern.MatchString(fmt.Sprint(value))
+	})
 }
 
 // rounded spells a number as Toolbox does for its patterns, and is empty for anything else. It is never what gets bound.

@@ -19,7 +19,8 @@ type node struct {
 	textLine int    // where a scalar's text starts
 	text     string // may hold a variable's value, so messages use written
 	written  string
-	plain    bool // without quotes, so it may stand for a number or a boolean
+	unset    *variable // the first in a scalar that has no value
+	plain    bool      // without quotes, so it may stand for a number or a boolean
 	items    []*node
 	entries  []entry
 	size     int

@@ -58,11 +58,7 @@ func (t resolver) resolve(y *yaml.Node) *node {
 }
 
 func (t resolver) scalar(n *node, y *yaml.Node) {
-	var missing *variable
-	n.text, n.written, missing = t.variables.expand(y.Value)
-	if missing != nil {
-		t.failf(missing.line, "environment variable %s is not set; set it, or write ${%[1]s:default}", missing.name)
-	}
+	n.text, n.written, n.unset = t.variables.expand(y.Value)
 	if strings.Contains(n.text, "\x00") {
 		t.failf(y.Line, "a value holds a NUL character, which PostgreSQL cannot take")
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const typePostgres = "postgres"
+
 // Source is one PostgreSQL database.
 type Source struct {
 	Name string
@@ -29,7 +31,7 @@ func (s Source) ConnString() string {
 }
 
 func (r *reader) source(name, body *node) {
-	r.typeOf(body, "postgres")
+	r.typeOf(body, typePostgres)
 	// The last two choose how Toolbox sends a statement, and change no result.
 	r.onlyKeys(body, "type", "host", "port", "database", "user", "password", "queryParams", "connectTimeout", "queryExecMode", "sqlCommenter")
 	source := Source{

@@ -1,6 +1,10 @@
 package toolfile
 
-import "regexp"
+import (
+	"maps"
+	"regexp"
+	"slices"
+)
 
 // The types of Tool.
 const (
@@ -10,10 +14,27 @@ const (
 	TypeListSchemas = "postgres-list-schemas"
 )
 
+// topics gives the nearest topic of diagnose for each of Toolbox's monitoring types.
+var topics = map[string]string{
+	"postgres-database-overview":         "",
+	"postgres-list-active-queries":       "activity",
+	"postgres-list-database-stats":       "sizes",
+	"postgres-list-indexes":              "indexes",
+	"postgres-list-locks":                "locks",
+	"postgres-list-query-stats":          "queries",
+	"postgres-list-sequences":            "sequences",
+	"postgres-list-table-stats":          "vacuum",
+	"postgres-list-tablespaces":          "sizes",
+	"postgres-long-running-transactions": "activity",
+	"postgres-replication-stats":         "replication",
+}
+
+var toolTypes = append([]string{TypeSQL, TypeExecuteSQL, TypeListTables, TypeListSchemas}, slices.Sorted(maps.Keys(topics))...)
+
 // Tool is a named query, or a built-in tool under the file's own name.
 type Tool struct {
 	Name, Type, Source string
-	// Description may be empty for TypeListSchemas only.
+	// Description may be empty for TypeListSchemas and the monitoring types.
 	Description string
 	// Statement and Parameters belong to TypeSQL. The first parameter is $1.
 	Statement  string
@@ -26,10 +47,16 @@ type Tool struct {
 	Line, StatementLine int
 }
 
+// Topic reports whether the tool is of a monitoring type, and its topic of diagnose: "" for the overview.
+func (t Tool) Topic() (topic string, monitors bool) {
+	topic, monitors = topics[t.Type]
+	return topic, monitors
+}
+
 var toolName = regexp.MustCompile(`^[\w.-]+$`)
 
 func (r *reader) tool(name, body *node) {
-	tool := Tool{Type: r.typeOf(body, TypeSQL, TypeExecuteSQL, TypeListTables, TypeListSchemas), Line: name.line}
+	tool := Tool{Type: r.typeOf(body, toolTypes...), Line: name.line}
 	// Annotations have no effect, since every tool is read-only whatever the file says.
 	keys := []string{"type", "source", "description", "authRequired", "scopesRequired", "annotations"}
 	if tool.Type == TypeSQL {
@@ -44,7 +71,7 @@ func (r *reader) tool(name, body *node) {
 	}
 	tool.Source = r.refer(kindSource, body.get("source"))
 	tool.Description = r.text(body.get("description"))
-	if tool.Type != TypeListSchemas {
+	if _, monitors := tool.Topic(); !monitors && tool.Type != TypeListSchemas {
 		r.required(body.get("description"))
 	}
 	tool.AuthRequired = r.referAll(kindAuthService, body.get("authRequired"))

@@ -1,6 +1,7 @@
 package toolfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"regexp"
 	"strconv"
@@ -50,7 +51,8 @@ func markVariables(text string, lookupEnv func(string) (string, bool)) (string, 
 }
 
 // expand returns a scalar with its variables' values, and with their names for use in messages.
-func (v variables) expand(scalar string) (text, written string, missing *variable) {
+// A variable that is not set keeps its name in both.
+func (v variables) expand(scalar string) (text, written string, unset *variable) {
 	values := strings.Split(scalar, v.marker)
 	names := strings.Split(scalar, v.marker)
 	for i := 1; i < len(values); i += 2 {
@@ -60,10 +62,22 @@ func (v variables) expand(scalar string) (text, written string, missing *variabl
 		}
 		index, _ := strconv.Atoi(values[i])
 		use := v.uses[index]
-		if !use.set {
-			return "", "", &use
-		}
 		values[i], names[i] = use.value, "${"+use.name+"}"
+		if !use.set {
+			values[i], unset = names[i], cmp.Or(unset, &use)
+		}
 	}
-	return strings.Join(values, ""), strings.Join(names, ""), nil
+	return strings.Join(values, ""), strings.Join(names, ""), unset
+}
+
+func (r *reader) requireVariables(nodes ...*node) {
+	for _, n := range nodes {
+		if n.unset != nil {
+			r.failf(n.unset.line, "environment variable %s is not set; set it, or write ${%[1]s:default}", n.unset.name)
+		}
+		r.requireVariables(n.items...)
+		for _, e := range n.entries {
+			r.requireVariables(e.key, e.value)
+		}
+	}
 }
