@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,6 +29,14 @@ var diagnose = builtin{
 		}
 		return c.diagnose(ctx, topic)
 	},
+}
+
+// diagnoseTopic stands in for one of Toolbox's monitoring tools, and takes no arguments.
+func diagnoseTopic(topic string) builtin {
+	return builtin{
+		description: "Diagnose " + cmp.Or(topic, "the database") + ": findings, worst first, each with SQL that a person could run.",
+		run:         func(ctx context.Context, c *call) ([]string, error) { return c.diagnose(ctx, topic) },
+	}
 }
 
 const (

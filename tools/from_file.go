@@ -51,7 +51,11 @@ func (k Kit) FromFile(tool toolfile.Tool, s *source.Source) (server.ServerTool, 
 }
 
 func (k Kit) define(tool toolfile.Tool) (mcp.Tool, handler, error) {
-	if general, isGeneral := builtinByType[tool.Type]; isGeneral {
+	general, isGeneral := builtinByType[tool.Type]
+	if topic, monitors := tool.Topic(); monitors {
+		general, isGeneral = diagnoseTopic(topic), true
+	}
+	if isGeneral {
 		general.name, general.description = tool.Name, cmp.Or(tool.Description, general.description)
 		return general.definition(), general.run, nil
 	}

@@ -31,7 +31,7 @@ func safeLine(text string) string {
 	return safe.String()
 }
 
-// Result lays out the one block that each of the five tools returns.
+// Result lays out the one block that a built-in tool returns.
 func Result(block string) string {
 	var result struct {
 		Columns []string
@@ -39,14 +39,18 @@ func Result(block string) string {
 		Note    string
 		Profile *profile
 		description
+		diagnosis
 	}
 	if json.Unmarshal([]byte(block), &result) != nil {
 		return Safe(block) + "\n"
 	}
 	var out strings.Builder
-	if result.Tables != nil {
-		result.write(&out)
-	} else {
+	switch {
+	case result.Tables != nil:
+		result.description.write(&out)
+	case result.Summary != "":
+		result.diagnosis.write(&out)
+	default:
 		writeRows(&out, result.Columns, result.Rows)
 	}
 	if result.Profile != nil {
@@ -108,14 +112,18 @@ func cell(value json.RawMessage) string {
 	return string(value)
 }
 
-func writeRows(out *strings.Builder, columns []string, values [][]json.RawMessage) {
+func cells(values [][]json.RawMessage) [][]string {
 	rows := make([][]string, len(values))
 	for i, row := range values {
 		for _, value := range row {
 			rows[i] = append(rows[i], cell(value))
 		}
 	}
-	writeTable(out, columns, rows)
+	return rows
+}
+
+func writeRows(out *strings.Builder, columns []string, rows [][]json.RawMessage) {
+	writeTable(out, columns, cells(rows))
 	if len(rows) == 1 {
 		out.WriteString("(1 row)\n")
 	} else {

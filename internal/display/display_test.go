@@ -42,3 +42,28 @@ func TestADescriptionAndAProfileReadAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestADiagnosisReadsAsText(t *testing.T) {
+	got := Result(`{"summary":"1 finding.","findings":[{"severity":"warning","code":"dead-rows","object":"s.\"t\u001b\"","problem":"Slow.",
+		"figures":{"dead_rows":9,"autovacuum":false},"fix":"VACUUM;"}],
+		"details":[{"name":"big_tables","columns":["object","rows"],"rows":[["s.t",10]]}],"notChecked":["Queries."]}`)
+	want := `1 finding.
+
+WARNING dead-rows: s."t\x1b"
+  Slow.
+  dead rows:            9
+  autovacuum:           false
+  fix:                  VACUUM;
+
+big tables:
+object  rows
+------  ----
+s.t       10
+
+Not checked:
+- Queries.
+`
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
