@@ -3,12 +3,13 @@ package main
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/kelseyhightower/envconfig"
+
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 )
 
 // address is a database's address in separate variables. The fields have no envconfig tags, since a tag would
@@ -26,19 +27,14 @@ func readAddress(prefix string) (a address) {
 
 func (a address) holdsMoreThanPassword() bool { return a != address{Password: a.Password} }
 
-// connString gives every part as a query parameter, where a socket's folder or a list of hosts needs no special form.
 func (a address) connString() string {
-	parts := url.Values{
-		"host":   {cmp.Or(a.Host, "127.0.0.1")},
-		"port":   {cmp.Or(a.Port, "5432")},
-		"dbname": {cmp.Or(a.Database, "pagila")},
-		"user":   {cmp.Or(a.User, "xpert_readonly")},
-	}
-	if a.Password != "" {
-		parts.Set("password", a.Password)
-	}
-	// libpq reads a plus sign as itself.
-	return "postgres://?" + strings.TrimSuffix(strings.ReplaceAll(parts.Encode(), "+", "%20")+"&"+a.QueryParams, "&")
+	return connstring.Build(map[string]string{
+		"host":     cmp.Or(a.Host, "127.0.0.1"),
+		"port":     cmp.Or(a.Port, "5432"),
+		"dbname":   cmp.Or(a.Database, "pagila"),
+		"user":     cmp.Or(a.User, "xpert_readonly"),
+		"password": a.Password,
+	}) + "&" + strings.TrimPrefix(a.QueryParams, "?")
 }
 
 const ownPrefix = "READONLY_POSTGRES"
@@ -92,7 +88,7 @@ func (s *settings) database() (string, error) {
 // config file applies.
 func (s *settings) checkArguments() error {
 	switch {
-	case len(s.arguments) > 0 && !looksLikeDatabase(s.arguments[0]):
+	case len(s.arguments) > 0 && !connstring.Resembles(s.arguments[0]):
 		// It may be a mistyped URL, so it is not repeated.
 		return errors.New("the argument is neither a command (demo, setup, doctor, invoke, plugin) nor a database such as " +
 			"postgres://USER@HOST/DATABASE; see pgreadonly --help")
@@ -111,10 +107,4 @@ func (s *settings) checkArguments() error {
 		s.service.ConfigFile = implied
 	}
 	return nil
-}
-
-func looksLikeDatabase(argument string) bool {
-	keyword, _, isSetting := strings.Cut(argument, "=")
-	return strings.HasPrefix(argument, "postgres://") || strings.HasPrefix(argument, "postgresql://") ||
-		isSetting && !strings.ContainsAny(strings.TrimSpace(keyword), `{:" `)
 }

@@ -59,6 +59,9 @@ func runDemo(ctx context.Context, s *settings) (err error) {
 		return os.LookupEnv(name)
 	}
 	program, _ := os.Executable()
-	s.server.Listening = func(base string) { fmt.Fprintf(os.Stderr, demoBanner, base, database.ReaderURL, program) }
+	s.server.Listening = func(base string) {
+		s.flushLog()
+		fmt.Fprintf(os.Stderr, demoBanner, base, database.ReaderURL, program)
+	}
 	return runServe(ctx, s)
 }

@@ -22,6 +22,7 @@ func (s *settings) flagGroups() []flagGroup {
 		return flags
 	}
 	return []flagGroup{
+		{declare(s.declareEnvFileFlag), []string{"serve", "demo", "doctor", "invoke", "setup"}, true},
 		{declare(s.declareToolFlags), []string{"serve", "demo", "doctor", "invoke"}, true},
 		{declare(s.declareServerFlags), []string{"serve", "demo"}, true},
 		{declare(s.declareAccessFlags), []string{"serve", "demo"}, true},
@@ -30,6 +31,10 @@ func (s *settings) flagGroups() []flagGroup {
 		{declare(s.setup.declare), []string{"setup"}, false},
 		{declare(s.plugin.declare), []string{"plugin"}, false},
 	}
+}
+
+func (s *settings) declareEnvFileFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&s.envFile, "env-file", "", "")
 }
 
 func (s *settings) declareToolFlags(flags *pflag.FlagSet) {
@@ -45,10 +50,12 @@ func (s *settings) declareToolFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&source.PoolSize, "pool-size", 8, "")
 	flags.Func("allow-function", "", eachEntry(s.allowFunction))
 	flags.Func("show-column", "", eachEntry(s.showColumn))
-	flags.Func("caller-roles", "", eachEntry(s.addCallerRole))
-	flags.StringVar(&source.Roles.Claim, "role-claim", "", "")
+	flags.Func("caller-roles", "", s.addCallerRoles)
+	flags.Func("role-claim", "", s.setRoleClaim)
 	flags.BoolVar(&s.service.Diagnostics, "diagnostics", false, "")
 	flags.BoolVar(&source.AllowSuperuser, "allow-superuser", false, "")
+	flags.StringVar(&s.service.PasswordFile, "password-file", "", "")
+	flags.StringVar(&s.service.PasswordCommand, "password-command", "", "")
 	flags.StringVar(&s.service.ConfigFile, "config", "", "")
 	flags.StringVar(&s.prebuilt, "prebuilt", "", "")
 	flags.StringVar(&s.logLevel, "log-level", "", "")

@@ -13,13 +13,14 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/display"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
 
 func runInvoke(ctx context.Context, s *settings) error {
-	words := slices.DeleteFunc(slices.Clone(s.arguments), looksLikeDatabase)
-	s.arguments = slices.DeleteFunc(s.arguments, func(argument string) bool { return !looksLikeDatabase(argument) })
+	words := slices.DeleteFunc(slices.Clone(s.arguments), connstring.Resembles)
+	s.arguments = slices.DeleteFunc(s.arguments, func(argument string) bool { return !connstring.Resembles(argument) })
 	if len(words) == 1 {
 		words = append(words, "{}")
 	}

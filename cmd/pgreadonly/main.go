@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 )
 
 //go:embed help
@@ -60,6 +62,9 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	s.limitMemory()
+	level, _ := s.level()
+	s.service.Log, s.flushLog = telemetry.NewLog(os.Stderr, level, strings.EqualFold(s.loggingFormat, "json"))
+	defer s.flushLog()
 	return commands[s.command](ctx, s)
 }
 

@@ -1,10 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"log/slog"
-	"os"
-	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/service"
 )
@@ -33,16 +31,6 @@ func (s *settings) prepareService() error {
 	s.service.Prebuilt = s.prebuilt != ""
 	s.service.Database = s.database
 	s.service.DatabaseGiven = len(s.arguments) > 0 && s.command != "demo"
-	s.service.Password = readAddress(ownPrefix).Password
-	s.service.Log = s.logger()
+	s.service.Password = cmp.Or(s.service.Password, readAddress(ownPrefix).Password)
 	return nil
-}
-
-func (s *settings) logger() *slog.Logger {
-	level, _ := s.level()
-	options := &slog.HandlerOptions{Level: level}
-	if strings.EqualFold(s.loggingFormat, "json") {
-		return slog.New(slog.NewJSONHandler(os.Stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/service"
 )
 
@@ -23,8 +24,10 @@ type settings struct {
 
 	service                 service.Settings
 	server                  service.ServerSettings
-	prebuilt                string
+	prebuilt, envFile       string
 	logLevel, loggingFormat string
+	// flushLog waits for the log's lines to be written.
+	flushLog func()
 
 	dumps  []string
 	caller string
@@ -59,9 +62,19 @@ func parseSettings(args []string) (*settings, error) {
 	if s.help || s.version {
 		return s, nil
 	}
+	// The first group is --env-file, whose variables may give any other flag.
+	if err := groups[0].complete(s.command); err != nil {
+		return nil, err
+	}
+	if s.envFile != "" {
+		if err := loadEnvFile(s.envFile); err != nil {
+			return nil, fmt.Errorf("--env-file: %w", err)
+		}
+	}
+	tidyEnvironment()
 	var problems []error
-	for _, group := range groups {
-		group.VisitAll(func(flag *pflag.Flag) { problems = append(problems, group.complete(flag, s.command)) })
+	for _, group := range groups[1:] {
+		problems = append(problems, group.complete(s.command))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
@@ -69,14 +82,20 @@ func parseSettings(args []string) (*settings, error) {
 	return s, s.validate()
 }
 
-// complete takes a flag's value from its variable, if the command line gave none.
-func (g flagGroup) complete(flag *pflag.Flag, command string) error {
+func (g flagGroup) complete(command string) error {
+	var problems []error
+	g.VisitAll(func(flag *pflag.Flag) { problems = append(problems, g.completeFlag(flag, command)) })
+	return errors.Join(problems...)
+}
+
+// completeFlag takes a flag's value from its variable, if the command line gave none.
+func (g flagGroup) completeFlag(flag *pflag.Flag, command string) error {
 	applies := slices.Contains(g.commands, command)
 	if flag.Changed && !applies {
 		return fmt.Errorf("--%s is for pgreadonly %s", flag.Name, strings.Join(g.commands, ", "))
 	}
 	variable := variableOf(flag.Name)
-	if value := os.Getenv(variable); value != "" && applies && g.fromEnvironment && !flag.Changed {
+	if value := strings.TrimSpace(os.Getenv(variable)); value != "" && applies && g.fromEnvironment && !flag.Changed {
 		if err := set(flag, value, variable); err != nil {
 			return err
 		}
@@ -90,6 +109,10 @@ func (g flagGroup) complete(flag *pflag.Flag, command string) error {
 // set names the value's origin in its error and never the value, which may be a misplaced secret.
 func set(flag *pflag.Flag, value, origin string) error {
 	flag.Changed = true
+	// A flag that lacks its value swallows the URL after it, and would go on to show it as a file's or a host's name.
+	if connstring.HoldsAddress(value) && flag.Name != "password-command" && flag.Name != "caller-roles" {
+		return fmt.Errorf("%s has a database's address for its value", origin)
+	}
 	err := flag.Value.Set(value)
 	if err == nil {
 		return nil

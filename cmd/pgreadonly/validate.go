@@ -26,6 +26,7 @@ func (s *settings) validate() error {
 		require(slices.Contains([]string{"standard", "json"}, strings.ToLower(s.loggingFormat)), "--logging-format must be standard or json"),
 		require(s.server.Toolset == "" || s.server.Stdio, "--toolset is for --stdio; over HTTP each toolset is at /mcp/NAME"),
 		require((listener.TLSCert == "") == (listener.TLSKey == ""), "--tls-cert and --tls-key go together"),
+		require(s.service.PasswordFile == "" || s.service.PasswordCommand == "", "give --password-file or --password-command, not both"),
 		s.completeAccess(),
 	)
 }

@@ -60,6 +60,24 @@ func (s *settings) showColumn(name string) error {
 	return nil
 }
 
+// setRoleClaim and addCallerRoles refuse the empty value that an unset shell variable gives, since everyone would then
+// read as the login role.
+func (s *settings) setRoleClaim(name string) error {
+	if s.service.Source.Roles.Claim = strings.TrimSpace(name); s.service.Source.Roles.Claim == "" {
+		return wantedError("a claim's name")
+	}
+	return nil
+}
+
+const wantedCallerRoles = wantedError("CALLER=ROLE, separated by commas")
+
+func (s *settings) addCallerRoles(list string) error {
+	if !strings.Contains(list, "=") {
+		return wantedCallerRoles
+	}
+	return eachEntry(s.addCallerRole)(list)
+}
+
 // callerRole splits at the last equals sign, since a token's subject may hold others.
 var callerRole = regexp.MustCompile(`^"?(.+?)"?\s*=\s*"?([^="]+)"?$`)
 
@@ -67,7 +85,7 @@ func (s *settings) addCallerRole(entry string) error {
 	roles := &s.service.Source.Roles
 	match := callerRole.FindStringSubmatch(entry)
 	if match == nil {
-		return wantedError("CALLER=ROLE, separated by commas")
+		return wantedCallerRoles
 	}
 	switch caller, role := match[1], match[2]; {
 	case role == "none":

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 )
 
 func connectFailure(err error) error {
@@ -16,6 +18,9 @@ func connectFailure(err error) error {
 	}
 	if errors.Is(err, context.Canceled) {
 		return errCancelled
+	}
+	if password, lacking := errors.AsType[*connstring.PasswordError](err); lacking {
+		return failf(Unavailable, "The database is unavailable: %s.", password)
 	}
 	// pgconn reports each attempt on a line of its own, and attempts often fail alike.
 	attempts := slices.Compact(strings.Split(err.Error(), "\n\t"))
@@ -33,7 +38,7 @@ func connectFix(err error, text string) string {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case hasCode(err, "28P01"), strings.Contains(text, "authentication failed"):
-		return "Check the role's name and password (READONLY_POSTGRES_PASSWORD, the URL or ~/.pgpass)."
+		return "Check the role's name and password (READONLY_POSTGRES_PASSWORD, the URL, ~/.pgpass, --password-file or --password-command)."
 	case hasCode(err, "3D000"):
 		return "Check the database's name (READONLY_POSTGRES_DATABASE or the URL); psql -l lists them."
 	case hasCode(err, "28000"):

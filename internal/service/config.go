@@ -1,7 +1,6 @@
 package service
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,28 +56,6 @@ func (s *service) configure(file *toolfile.File, authenticated bool) (c *Config,
 	return c, s.addToolsets(c)
 }
 
-func (s *service) openSources(declared []toolfile.Source, template source.Config) (opened []*source.Source, _ error) {
-	if len(declared) == 0 && s.hasBuiltins() {
-		connString, err := s.Database()
-		if err != nil {
-			return nil, err
-		}
-		only, err := s.sources.get("", connString, s.Password, template)
-		return []*source.Source{only}, err
-	}
-	if s.DatabaseGiven {
-		return nil, errors.New("the config file names its own sources, so no database may be given beside it")
-	}
-	for _, d := range declared {
-		one, err := s.sources.get(d.Name, d.ConnString(), "", template)
-		if err != nil {
-			return nil, s.mistake(d.Line, fmt.Errorf("source %s: %w", d.Name, err))
-		}
-		opened = append(opened, one)
-	}
-	return opened, nil
-}
-
 func (s *service) addTools(c *Config) error {
 	c.All.Instructions = c.File.Description
 	if s.hasBuiltins() {
@@ -86,7 +63,9 @@ func (s *service) addTools(c *Config) error {
 		c.toolsets[pluginToolset] = transport.Toolset{Instructions: tools.Instructions, Tools: builtins}
 		c.All = transport.Toolset{Instructions: strings.TrimSpace(c.File.Description + " " + tools.Instructions), Tools: slices.Clone(builtins)}
 	}
+	c.All.Scopes = map[string][]string{}
 	for _, declared := range c.File.Tools {
+		c.All.Scopes[declared.Name] = declared.Scopes
 		if _, taken := c.Tool(declared.Name); taken {
 			return s.mistake(declared.Line, fmt.Errorf("tool %s is also one of --prebuilt postgres; rename it", declared.Name))
 		}
@@ -105,7 +84,7 @@ func (s *service) addToolsets(c *Config) error {
 			return s.mistake(declared.Line, fmt.Errorf("toolset %s is also that of --prebuilt postgres; rename it", declared.Name))
 		}
 		members := slices.DeleteFunc(slices.Clone(c.All.Tools), func(t server.ServerTool) bool { return !slices.Contains(declared.Tools, t.Tool.Name) })
-		c.toolsets[declared.Name] = transport.Toolset{Instructions: declared.Description, Tools: members}
+		c.toolsets[declared.Name] = transport.Toolset{Instructions: declared.Description, Tools: members, Scopes: c.All.Scopes}
 	}
 	return nil
 }

@@ -29,6 +29,8 @@ type Settings struct {
 	DatabaseGiven bool
 	// Password applies when that connection string gives none.
 	Password string
+	// PasswordFile or PasswordCommand replaces that password, and supplies any that the file's sources lack.
+	PasswordFile, PasswordCommand string
 
 	// Source is what all sources have in common.
 	Source source.Config

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -9,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 )
@@ -33,16 +31,12 @@ func newSources(closeDelay time.Duration) *sources {
 	return &sources{closeDelay: closeDelay, open: map[sourceKey]*source.Source{}}
 }
 
-func (s *sources) get(name, connString, fallbackPassword string, config source.Config) (*source.Source, error) {
+func (s *sources) get(name, connString string, config source.Config) (*source.Source, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	key := sourceKey{name, connString, config.RefuseActivity}
 	if s.open[key] == nil {
-		var err error
-		if config.Address, err = connstring.Parse(connString, fallbackPassword); err != nil {
-			return nil, err
-		}
-		opened, err := source.Open(cmp.Or(name, config.Address.Database()), config)
+		opened, err := source.Open(name, config)
 		if err != nil {
 			return nil, err
 		}

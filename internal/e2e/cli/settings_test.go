@@ -84,7 +84,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"--timeout is not a valid value":         {"--timeout", "soon"},
 		"--load is for pgreadonly demo":          {"--load", "x.sql"},
 		"or pattern":                             {"--allowed-hosts", "*.example.com"},
-		"Take that parameter out of the URL":     {"doctor", strings.Split(d.Reader.URL, "?")[0] + "?schema=public"},
+		"the parameter colour is unknown":        {"doctor", strings.Split(d.Reader.URL, "?")[0] + "?colour=red"},
 		"neither a command":                      {"docter"},
 		"choose another with --port":             {d.Reader.URL, "--port", port},
 		"the tools are list_schemas":             {"invoke", "list", d.Reader.URL},
