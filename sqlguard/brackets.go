@@ -1,23 +1,30 @@
 package sqlguard
 
+import "cmp"
+
+// matchBrackets fills in closing even for a text that it refuses.
 func (p *parser) matchBrackets() *Refusal {
 	p.closing = make([]int, len(p.tokens))
 	var open []int
+	var stray *Refusal
 	for i, t := range p.tokens {
 		switch {
 		case t.isSymbol("("):
 			open = append(open, i)
 		case t.isSymbol(")") && len(open) == 0:
-			return syntaxError(t.start, `this ")" closes nothing`)
+			stray = cmp.Or(stray, syntaxError(t.start, `this ")" closes nothing`))
 		case t.isSymbol(")"):
 			p.closing[open[len(open)-1]] = i
 			open = open[:len(open)-1]
 		}
 	}
-	if len(open) > 0 {
+	for _, i := range open {
+		p.closing[i] = len(p.tokens)
+	}
+	if stray == nil && len(open) > 0 {
 		return syntaxError(p.tokens[open[len(open)-1]].start, `this "(" is never closed`)
 	}
-	return nil
+	return stray
 }
 
 // after returns the index that follows the token at i, or the whole bracket that it opens.

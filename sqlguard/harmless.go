@@ -1,11 +1,14 @@
 package sqlguard
 
-// harmless lists the volatile functions of PostgreSQL and contrib that leave nothing behind and read no server file.
+// harmless lists the volatile functions of PostgreSQL and of common extensions that leave nothing behind and read no server file.
 var harmless = set(
 	// Random values
 	`random random_normal normal_rand array_sample array_shuffle gen_random_uuid uuidv4 uuidv7 gen_random_bytes gen_salt
 	uuid_generate_v1 uuid_generate_v1mc uuid_generate_v4
 	pgp_sym_encrypt pgp_sym_encrypt_bytea pgp_pub_encrypt pgp_pub_encrypt_bytea ` +
+		// PostGIS and TimescaleDB, which declare these volatile to keep the planner from moving them
+		`st_generatepoints st_clusterkmeans st_clusterdbscan st_clusterwithinwin st_clusterintersectingwin
+		time_bucket_gapfill locf interpolate ` +
 		// Clocks
 		`clock_timestamp timeofday pg_sleep ` +
 		// Sizes

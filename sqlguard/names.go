@@ -15,13 +15,16 @@ func (s Statement) NameAt(offset int) []string {
 	return ts.dottedName(slices.IndexFunc(ts, func(t token) bool { return t.start == offset }))
 }
 
-// Names returns each distinct name and keyword in the statement.
+// Names returns each distinct name and keyword in the statement, in order.
 func (s Statement) Names() []string {
 	ts, _ := tokenize(s.text)
-	var names []string
+	return ts.names()
+}
+
+func (ts tokens) names() (names []string) {
 	for _, t := range ts {
 		if t.isName() {
-			names = append(names, t.value)
+			names = append(names, t.value, t.fullyFolded())
 		}
 	}
 	slices.Sort(names)

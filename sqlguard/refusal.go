@@ -57,9 +57,9 @@ func (p *parser) refuseStart(i int) *Refusal {
 
 // excerpt returns the statement from token i on, or the placeholder where that is too long to repeat.
 func (p *parser) excerpt(i int, placeholder string) string {
-	const longest = 200
+	const maxExcerpt = 200
 	end := p.tokens[len(p.tokens)-1].end
-	if i >= len(p.tokens) || p.at(i-2).isSymbol("(") || end-p.tokens[i].start > longest {
+	if i >= len(p.tokens) || p.at(i-2).isSymbol("(") || end-p.tokens[i].start > maxExcerpt {
 		return placeholder
 	}
 	return p.text[p.tokens[i].start:end]

@@ -4,6 +4,7 @@
 package sqlguard
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ const MaxLength = 100_000
 type Statement struct {
 	text       string
 	explain    bool
+	generic    bool
 	parameters int
 	calls      []Call
 }
@@ -26,6 +28,9 @@ func (s Statement) Text() string { return s.text }
 
 // IsExplain reports whether the statement is an EXPLAIN, which cannot be used as a subquery.
 func (s Statement) IsExplain() bool { return s.explain }
+
+// IsGenericPlan reports whether the statement is an EXPLAIN (GENERIC_PLAN), whose placeholders take no values.
+func (s Statement) IsGenericPlan() bool { return s.generic }
 
 // Parameters returns the highest n of any $n.
 func (s Statement) Parameters() int { return s.parameters }
@@ -87,7 +92,7 @@ func parse(text string) (*parser, error) {
 		return nil, err
 	}
 	p := &parser{tokens: ts, text: text}
-	for _, step := range []func() *Refusal{p.keepOneStatement, p.checkStart, p.matchBrackets, p.checkClauses} {
+	for _, step := range []func() *Refusal{p.checkEscapedBreaks, p.keepOneStatement, p.checkStart, p.matchBrackets, p.checkClauses} {
 		if refusal := step(); refusal != nil {
 			return nil, refusal
 		}
@@ -97,6 +102,7 @@ func parse(text string) (*parser, error) {
 
 func (p *parser) statement() Statement {
 	statement := Statement{text: p.text, explain: p.at(p.skipOpening(0)).keyword() == "explain"}
+	statement.generic = statement.explain && slices.ContainsFunc(p.tokens[:p.queryStart()], func(t token) bool { return t.value == "generic_plan" })
 	for _, t := range p.tokens {
 		if t.kind == parameter {
 			n, _ := strconv.Atoi(t.value) // On overflow it gives the largest int.
