@@ -22,7 +22,7 @@ func audit(t *testing.T, login pgtest.Login) []setup.Finding {
 		t.Fatal(err)
 	}
 	defer pool.Close()
-	findings, err := setup.Audit(t.Context(), pool.Session(db.Identity{}))
+	findings, err := setup.Audit(t.Context(), pool.Session(db.Identity{}, nil))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ type relation struct {
 var (
 	queryStarts = set("select with values table")
 	clauseEnds  = set("from where group having window order limit offset fetch for union intersect except")
-	joinWords   = set("inner left right full outer cross natural lateral only with ordinality as rows from")
+	fromWords   = set("inner left right full outer cross natural lateral only with ordinality as rows from")
 	// summaries tell something about the values in their brackets, and pass none on.
 	summaries = set(`count length char_length character_length octet_length bit_length pg_column_size pg_typeof
 		num_nulls num_nonnulls exists filter over`)
@@ -232,7 +232,7 @@ func (t *tracer) fromClause(i, end int, to node) {
 			last, inCondition = nil, false
 		case keyword == "on" || keyword == "using" || keyword == "tablesample":
 			inCondition = true
-		case inCondition || joinWords[keyword] || t.at(i+1).isSymbol("."):
+		case inCondition || fromWords[keyword] || t.at(i+1).isSymbol("."):
 		case token.isName() && last != nil:
 			t.nameRange(i, *last)
 			inCondition = true

@@ -4,15 +4,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 // arguments reads a call's arguments leniently. A handler reads all that it takes, then checks problem once.
 type arguments struct {
 	values  map[string]json.RawMessage
 	problem error
+}
+
+// synonyms are the names by which models plainly mean an argument. The declarations leave them out, to stay short.
+var synonyms = map[string][]string{
+	"sql":         {"query", "statement"},
+	"search":      {"query", "question", "table", "table_name"},
+	"table_name":  {"table", "tableName", "tables", "table_names", "name"},
+	"schema_name": {"schema", "schemaName"},
+	"row_limit":   {"limit", "rowLimit", "max_rows"},
 }
 
 func parseArguments(raw json.RawMessage) (a arguments) {
@@ -30,16 +38,25 @@ func (a *arguments) reject(name, problem string) {
 	}
 }
 
-// text returns a string argument, or "" when it is absent.
-func (a *arguments) text(name string) (text string) {
-	if raw := a.values[name]; raw != nil && json.Unmarshal(raw, &text) != nil {
-		a.reject(name, "must be one string")
+// readArgument returns the fallback for an argument that is absent, null or "". Its own name wins over a synonym.
+func readArgument[T any](a *arguments, name string, as func(any) (T, error), fallback T) T {
+	for _, key := range append([]string{name}, synonyms[name]...) {
+		value, err := param.Decode(a.values[key])
+		if err == nil && (value == nil || value == "") {
+			continue
+		}
+		if err == nil {
+			fallback, err = as(value)
+		}
+		if err != nil {
+			a.reject(key, err.Error())
+		}
+		break
 	}
-	if strings.ContainsRune(text, 0) {
-		a.reject(name, "holds a NUL character")
-	}
-	return text
+	return fallback
 }
+
+func (a *arguments) text(name string) string { return readArgument(a, name, param.String, "") }
 
 func (a *arguments) requiredText(name string) string {
 	text := a.text(name)
@@ -49,32 +66,8 @@ func (a *arguments) requiredText(name string) string {
 	return text
 }
 
-// scalar returns a number or a boolean as written, with or without quotes, or "" when it is absent.
-func (a *arguments) scalar(name string) string {
-	if raw := string(a.values[name]); raw != "null" {
-		return strings.Trim(raw, `" `)
-	}
-	return ""
-}
-
 func (a *arguments) integer(name string, fallback int) int {
-	written := a.scalar(name)
-	if written == "" {
-		return fallback
-	}
-	number, err := strconv.ParseFloat(written, 64)
-	if err != nil || math.IsInf(number, 0) || number != math.Trunc(number) {
-		a.reject(name, "must be a whole number")
-		return fallback
-	}
-	return int(min(max(number, math.MinInt32), math.MaxInt32))
+	return readArgument(a, name, param.Count, fallback)
 }
 
-func (a *arguments) boolean(name string) bool {
-	written := a.scalar(name)
-	value, err := strconv.ParseBool(written)
-	if err != nil && written != "" {
-		a.reject(name, "must be true or false")
-	}
-	return value
-}
+func (a *arguments) boolean(name string) bool { return readArgument(a, name, param.Boolean, false) }

@@ -33,14 +33,14 @@ func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error)
 	}()
 	statement, err := sqlguard.Check(text)
 	if err != nil {
-		return nil, locate(err, text)
+		return nil, explainRefusal(err, text)
 	}
-	if statement.Parameters() > 0 {
-		return nil, errors.New("Placeholders such as $1 have no value here. Write the values into the SQL.")
+	if statement.Parameters() > 0 && !statement.IsGenericPlan() {
+		return nil, errors.New("Placeholders such as $1 have no value here. Write the values into the SQL, or use EXPLAIN (GENERIC_PLAN).")
 	}
 	result, err := c.db.Query(ctx, db.Query{Statement: statement, Layout: c.limits.layout()})
 	if err != nil {
-		return nil, c.advise(ctx, locate(err, text), statement)
+		return nil, c.explainFailure(ctx, err, statement)
 	}
 	defer result.Release()
 	p := pageOf(result, c.limits.MaxRows)
@@ -50,5 +50,6 @@ func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error)
 	if c.noteBytes(&p, result); p.Truncated && statement.IsExplain() {
 		p.Note = "The plan is cut. Use the text format without VERBOSE, or explain one part of the query."
 	}
+	p.addNote(c.explainEmpty(ctx, statement, result))
 	return c.reply(p, result.Rows()), nil
 }

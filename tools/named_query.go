@@ -53,15 +53,12 @@ func (q NamedQuery) run(ctx context.Context, c *call) ([]string, error) {
 	}
 	layout := c.limits.layout()
 	layout.Objects = true
-	result, err := c.db.Query(ctx, db.Query{Statement: q.Statement, Args: args[:q.Statement.Parameters()], Layout: layout})
+	result, err := c.db.Query(ctx, db.Query{Statement: q.Statement, Args: args[:q.Statement.Parameters()], Layout: layout, Reviewed: true})
 	if err != nil {
 		return nil, q.explainArrays(c.advise(ctx, err, q.Statement))
 	}
 	defer result.Release()
-	blocks := make([]string, result.Count(), result.Count()+1)
-	for i := range blocks {
-		blocks[i] = string(result.Row(i))
-	}
+	blocks := result.EachRow()
 	c.record.Rows, c.record.Truncated = result.Count(), result.MoreRows || result.MoreBytes || result.CutValues
 	if c.record.Truncated {
 		blocks = append(blocks, string(encode(map[string]any{"truncated": true, "rowCount": result.Count(), "note": c.cutNote(result)})))

@@ -55,7 +55,8 @@ func runSampleRows(ctx context.Context, c *call) ([]string, error) {
 	if result.MoreRows {
 		p.leaveOut("More rows exist; query for the ones you need.")
 	}
-	if p.Profile = profile; profile != nil {
+	if profile != nil {
+		p.Profile = profile
 		result.CutValues = result.CutValues || profile.CutValues
 		if len(profile.Columns) < len(result.Columns) {
 			p.leaveOut("The profile covers the first %d columns; query for the others.", len(profile.Columns))

@@ -22,12 +22,19 @@ import (
 // Limits bound every result.
 type Limits struct{ MaxRows, MaxBytes int }
 
-func (l Limits) layout() db.Layout { return db.Layout{MaxRows: l.MaxRows, MaxBytes: l.MaxBytes} }
+// envelopeBytes is kept free for a reply's fixed keys and its note.
+const envelopeBytes = 400
+
+func (l Limits) layout() db.Layout {
+	return db.Layout{MaxRows: l.MaxRows, MaxBytes: l.MaxBytes, Reserve: envelopeBytes}
+}
 
 // Kit makes tools that share limits and a log.
 type Kit struct {
 	Limits
 	Recorder *telemetry.Recorder
+	// Diagnostics adds diagnose to the built-in tools.
+	Diagnostics bool
 }
 
 // handler answers a call with the text of each block of the result.
@@ -70,7 +77,7 @@ func (k Kit) serve(definition mcp.Tool, run handler) server.ServerTool {
 		c.record = telemetry.Call{Caller: c.caller.Name, Tool: definition.Name, Outcome: telemetry.OK}
 		blocks, err := k.recoverPanic(ctx, c, run)
 		if err != nil {
-			blocks = []string{err.Error()}
+			blocks = []string{messageOf(err)}
 			c.record.Outcome, c.record.SQLState = outcomeOf(err)
 		}
 		result := &mcp.CallToolResult{Content: make([]mcp.Content, len(blocks)), IsError: err != nil}
@@ -101,7 +108,7 @@ func (k Kit) recoverPanic(ctx context.Context, c *call, run handler) (blocks []s
 
 // loggable returns SQL as the log shows it: short, and without its literals.
 func loggable(sql string) string {
-	const longest = 2000
-	redacted, _ := db.Shorten(sqlguard.Redact(sql[:min(len(sql), sqlguard.MaxLength)]), longest)
+	const maxLogged = 2000
+	redacted, _ := db.Shorten(sqlguard.Redact(sql[:min(len(sql), sqlguard.MaxLength)]), maxLogged)
 	return redacted
 }

@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite testdata/tools.json")
 
 func TestAPanicFailsOneCallAndTellsOnlyTheLog(t *testing.T) {
 	var log strings.Builder
-	kit := Kit{Limits{}, telemetry.New(slog.New(slog.NewTextHandler(&log, nil)), nil)}
+	kit := Kit{Recorder: telemetry.New(slog.New(slog.NewTextHandler(&log, nil)), nil)}
 	mcpServer := server.NewMCPServer("test", "1")
 	mcpServer.AddTools(kit.serve(mcp.NewTool("fragile"), func(_ context.Context, c *call) ([]string, error) {
 		if c.args.boolean("fail") {

@@ -24,7 +24,7 @@ func (c Catalog) Sample(ctx context.Context, table Table, layout db.Layout) (*db
 		return nil, err
 	}
 	layout.MaxCharacters = longestSampleValue
-	return c.DB.Query(ctx, db.Query{Statement: statement, Layout: layout, Types: table.ColumnTypes})
+	return c.DB.Query(ctx, db.Query{Statement: statement, Layout: layout, Sample: &db.Sample{Types: table.ColumnTypes}})
 }
 
 // bounded selects a column, cut by the server to just over the longest value, so that a huge one is never sent.

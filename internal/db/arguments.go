@@ -2,7 +2,8 @@ package db
 
 import (
 	"strconv"
-	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
 // Integer writes a bind parameter in PostgreSQL's text form.
@@ -11,19 +12,8 @@ func Integer(n int64) []byte { return strconv.AppendInt(nil, n, 10) }
 // Text writes a bind parameter that is never NULL.
 func Text(s string) []byte { return append([]byte{}, s...) }
 
-var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
 // Array writes a one-dimensional array as a bind parameter.
-func Array(elements []string) []byte {
-	literal := []byte{'{'}
-	for i, element := range elements {
-		if i > 0 {
-			literal = append(literal, ',')
-		}
-		literal = append(append(append(literal, '"'), arrayEscapes.Replace(element)...), '"')
-	}
-	return append(literal, '}')
-}
+func Array(elements []string) []byte { return param.Array(elements) }
 
 // OIDs writes an oid[] as a bind parameter.
 func OIDs(oids []uint32) []byte {
@@ -31,5 +21,5 @@ func OIDs(oids []uint32) []byte {
 	for i, oid := range oids {
 		elements[i] = strconv.FormatUint(uint64(oid), 10)
 	}
-	return Array(elements)
+	return param.UnquotedArray(elements)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -14,48 +15,63 @@ import (
 )
 
 var (
-	//go:embed sql/admit.sql
-	admitSQL string
+	//go:embed sql/login.sql
+	loginSQL string
 	//go:embed sql/settings.sql
 	settingsSQL string
 )
 
 // SetupCommand makes a role that is fit for this program.
-const SetupCommand = `pgreadonly setup | psql "$ADMIN_URL" -v readonly_password="$NEW_PASSWORD"`
+const SetupCommand = "pgreadonly setup URL"
 
 // connState is what we know of one connection.
 type connState struct {
 	// direct means that no pooler is in between, so settings and prepared statements last as long as the connection.
 	direct bool
+	// These are the role's own, or 0.
+	statementTimeout, lockTimeout time.Duration
+	used                          bool
 	// prepared maps our own SQL to its statement name.
 	prepared map[string]string
 	// named counts the statement names given out.
 	named int
 }
 
-func stateOf(conn *pgconn.PgConn) *connState { return conn.CustomData()["session"].(*connState) }
+func stateOf(conn *pgconn.PgConn) *connState { return conn.CustomData()["state"].(*connState) }
 
-// admit refuses a privileged role and prepares a new connection for use.
-func admit(ctx context.Context, conn *pgconn.PgConn, allowSuperuser bool) error {
+// checkLogin refuses a privileged role and prepares a new connection for use.
+func (p *Pool) checkLogin(ctx context.Context, conn *pgconn.PgConn) error {
+	version := conn.ParameterStatus("server_version")
+	var major int
+	if _, err := fmt.Sscanf(version, "%d", &major); err == nil && major < oldestVersion {
+		return failf(Unavailable, "The server runs PostgreSQL %s, and pgreadonly needs %d or later.", version, oldestVersion)
+	}
 	var batch pgconn.Batch
 	// Outside a transaction block, SET LOCAL would draw a warning.
 	batch.ExecParams("SELECT pg_catalog.set_config('search_path', '"+ownPath+"', true)", nil, nil, nil, nil)
-	batch.ExecParams(admitSQL, nil, nil, nil, nil)
+	batch.ExecParams(loginSQL, nil, nil, nil, nil)
 	batch.ExecParams(settingsSQL, [][]byte{Integer(int64(conn.PID()))}, nil, nil, nil)
 	results, err := conn.ExecBatch(ctx, &batch).ReadAll()
 	if err != nil {
 		return err
 	}
 	row := results[1].Rows[0]
-	pid, role, privilege := string(row[0]), row[1], row[2]
-	if privilege != nil && !allowSuperuser {
-		return failf(Privileged, "Role %s is %s, which a read-only transaction cannot contain. Make a proper role with: "+
-			"%s (--allow-superuser is for throwaway databases)", role, privilege, SetupCommand)
+	if role, privilege := row[1], row[4]; privilege != nil && !p.config.AllowSuperuser {
+		return failf(Privileged, "Role %s is %s, which a read-only transaction cannot contain. %s", role, privilege, p.config.Remedies.PrivilegedRole)
 	}
 	// A pooler makes up the process ID that it announces.
-	direct := pid == strconv.FormatUint(uint64(conn.PID()), 10)
-	conn.CustomData()["session"] = &connState{direct: direct, prepared: map[string]string{}}
-	return nil
+	state := &connState{direct: string(row[0]) == strconv.FormatUint(uint64(conn.PID()), 10), prepared: map[string]string{}}
+	conn.CustomData()["state"] = state
+	if state.statementTimeout, err = parseMilliseconds(row[2]); err == nil {
+		state.lockTimeout, err = parseMilliseconds(row[3])
+	}
+	return err
+}
+
+const oldestVersion = 13
+
+func parseMilliseconds(text []byte) (time.Duration, error) {
+	return time.ParseDuration(string(text) + "ms")
 }
 
 // Connection describes the far end of a working connection.
@@ -74,14 +90,14 @@ var identify = sqlguard.MustTrust(
 	"SELECT current_database()::text, current_user::text, split_part(current_setting('server_version'), ' ', 1)")
 
 // Describe runs a transaction, and so also tells whether the database is usable.
-func (p *Session) Describe(ctx context.Context) (Connection, error) {
+func (s *Session) Describe(ctx context.Context) (Connection, error) {
 	var c Connection
-	err := p.transact(ctx, pinPath, step{sql: identify.Text(), read: func(conn *connection, rows *pgconn.ResultReader) error {
+	err := s.transact(ctx, pinPath, step{sql: identify.Text(), read: func(conn *connection, rows *pgconn.ResultReader) error {
 		for rows.NextRow() {
 			values := rows.Values()
 			c.Database, c.Role, c.Version = string(values[0]), string(values[1]), string(values[2])
 		}
-		socket := conn.PgConn().Conn()
+		socket := conn.pg.Conn()
 		c.Address = socket.RemoteAddr()
 		_, c.TLS = socket.(*tls.Conn)
 		return nil

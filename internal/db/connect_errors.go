@@ -17,7 +17,7 @@ func connectFailure(err error) error {
 		return own
 	}
 	if errors.Is(err, context.Canceled) {
-		return errCancelled
+		return ErrCancelled
 	}
 	if password, lacking := errors.AsType[*connstring.PasswordError](err); lacking {
 		return failf(Unavailable, "The database is unavailable: %s.", password)

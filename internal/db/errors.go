@@ -3,7 +3,7 @@ package db
 import (
 	"errors"
 	"fmt"
-	"time"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,22 +14,28 @@ type Failure string
 
 // The kinds of Error.
 const (
-	Refused     Failure = "refused"
-	Timeout     Failure = "timeout"
-	TooLarge    Failure = "too_large"
-	Busy        Failure = "busy"
-	Cancelled   Failure = "cancelled"
-	Unavailable Failure = "unavailable"
-	Privileged  Failure = "privileged_role"
+	Refused      Failure = "refused"
+	Timeout      Failure = "timeout"
+	Locked       Failure = "locked"
+	GaveWay      Failure = "gave_way"
+	Unauthorized Failure = "unauthorized"
+	TooLarge     Failure = "too_large"
+	Busy         Failure = "busy"
+	Cancelled    Failure = "cancelled"
+	Unavailable  Failure = "unavailable"
+	Privileged   Failure = "privileged_role"
 )
 
 // ReadOnlyViolation is the SQLSTATE of a write that the transaction stopped.
 const ReadOnlyViolation = "25006"
 
 const (
-	queryCanceled    = "57014"
-	unknownStatement = "26000"
-	invalidBytes     = "22021"
+	queryCanceled      = "57014"
+	unknownStatement   = "26000"
+	lockNotAvailable   = "55P03"
+	tooManyConnections = "53300"
+	divisionByZero     = "22012"
+	invalidBytes       = "22021"
 )
 
 // Error is a failure of this package's own finding, worded for the caller.
@@ -69,10 +75,17 @@ func shortPart(part string) string {
 
 func (e *SQLError) Unwrap() error { return e.PgError }
 
-var errCancelled = failf(Cancelled, "The call was cancelled.")
+// ErrCancelled ends a call whose client has left or has cancelled it.
+var ErrCancelled = failf(Cancelled, "The call was cancelled.")
 
 func failf(kind Failure, format string, args ...any) error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Is reports whether err is an Error of this kind.
+func (kind Failure) Is(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
 }
 
 func hasCode(err error, code string) bool {
@@ -91,11 +104,12 @@ func allowForRawBytes(err *pgconn.PgError, sql string) {
 	}
 }
 
-func timeoutFailure(limit time.Duration, reported *pgconn.PgError) error {
-	if reported == nil {
-		return failf(Timeout, "Timeout: the database did not answer within the limit of %v, and the connection was dropped. Try again.", limit)
+// Our own SQL refuses by casting "<<reason name>>" to an integer, as SQL has no other way to raise an error.
+var raisedPattern = regexp.MustCompile(`(?s)<<(\w+) ?(.*)>>`)
+
+func raisedReason(err *pgconn.PgError) (reason, name string) {
+	if match := raisedPattern.FindStringSubmatch(err.Message); match != nil {
+		return match[1], match[2]
 	}
-	return failf(Timeout, "Timeout: the statement passed the limit of %v and was stopped: %s (SQLSTATE %s). "+
-		"Filter on indexed columns, read fewer rows (TABLESAMPLE, a narrower range), or check the plan with EXPLAIN.",
-		limit, reported.Message, reported.Code)
+	return "", ""
 }

@@ -3,150 +3,126 @@ package db
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// connection is a pooled connection for the length of one transaction.
-type connection struct {
-	*pgxpool.Conn
-	// stale means that the connection proved unusable before any of the caller's SQL could start.
-	stale bool
-	// preparing holds the names of the statements whose preparation PostgreSQL has yet to confirm.
-	preparing []string
-	// interrupt stops the running statement.
-	interrupt context.CancelFunc
+// step is one statement of a transaction.
+type step struct {
+	sql  string
+	args [][]byte
+	// reuse keeps the statement prepared on a direct connection. It is only for SQL on pg_catalog, which no DDL outdates.
+	reuse bool
+	// onUserData means that the statement may run the schema's own code, which can leave behind what no rollback removes.
+	onUserData bool
+	// parseOnly has PostgreSQL check the statement and not run it.
+	parseOnly bool
+	// optional means that an error from PostgreSQL costs only the steps up to the next syncPoint.
+	optional bool
+	// read consumes the rows. Without it they are dropped.
+	read reader
+	// explain rewords an error that PostgreSQL raised in this step.
+	explain func(*pgconn.PgError) error
+
+	// preparedAs is the name under which this pipeline prepares the statement, if it does.
+	preparedAs string
 }
 
-func (c *connection) PgConn() *pgconn.PgConn { return c.Conn.Conn().PgConn() }
+type reader func(*connection, *pgconn.ResultReader) error
 
-// run sends the whole transaction at once, reads the answers and gives the connection back.
-func (c *connection) run(ctx context.Context, limit time.Duration, steps []step) error {
-	ctx, c.interrupt = context.WithTimeout(ctx, limit)
-	defer c.interrupt()
-	clean := false
-	wasCancelled := c.cancelWhenDone(ctx)
-	defer func() {
-		// A cancel request may land late, so a connection that was sent one never serves another call.
-		if wasCancelled() || !clean {
-			_ = c.PgConn().Close(ctx)
-			go c.discard()
-		} else {
-			c.Release()
+// syncPoint is where PostgreSQL goes on after an error.
+var syncPoint = step{}
+
+func firstRow(use func(*connection, [][]byte) error) reader {
+	return func(conn *connection, rows *pgconn.ResultReader) error {
+		if !rows.NextRow() {
+			return nil // Closing the rows gives the error.
 		}
-	}()
-
-	reach := steps[len(steps)-1].reach
-	// After an error PostgreSQL skips to the next Sync, so the rollback must stand behind one. Our own SQL hardly
-	// ever fails, and when it does, closing the connection rolls back.
-	closing := []step{rollback}
-	if reach != ownSQL {
-		closing = []step{syncPoint, rollback, cleanups[reach]}
+		return use(conn, rows.Values())
 	}
-	pipeline := c.PgConn().StartPipeline(context.Background())
-	for i, s := range steps {
-		if c.send(pipeline, s); i == 0 && reach != ownSQL {
-			// PostgreSQL would hold this answer back, and a connection lost in mid-query would then pass for stale.
+}
+
+// exchange sends all the steps in one write and reads their answers. The last of them, from closing on, end the
+// transaction. It returns the first error of the others, and whether the connection is fit for another call.
+func (c *connection) exchange(steps []step, closing int) (clean bool, failure error) {
+	pipeline := c.pg.StartPipeline(context.Background())
+	for i := range steps {
+		if c.send(pipeline, steps, i); i == openingSteps-1 {
+			// PostgreSQL would hold these answers back, and a connection lost in mid-query would then pass for stale.
 			pipeline.SendFlushRequest()
 		}
 	}
-	for _, s := range closing {
-		c.send(pipeline, s)
-	}
 	_ = pipeline.Sync() // A failure shows in the first result.
 
-	failed, err := c.receiveAll(pipeline, steps)
-	c.stale = err != nil && (failed == 0 || steps[failed].reuse && hasCode(err, unknownStatement))
-	_, closingErr := c.receiveAll(pipeline, closing)
-	clean = pipeline.Close() == nil && closingErr == nil && !c.stale && c.PgConn().TxStatus() == 'I'
-	return err
-}
-
-// receiveAll reads the steps' answers up to the first that fails.
-func (c *connection) receiveAll(pipeline *pgconn.Pipeline, steps []step) (failed int, err error) {
-	for i, s := range steps {
-		if err := c.receive(pipeline, s); err != nil {
-			return i, err
+	clean = true
+	for i, skipping := 0, false; i < len(steps) && !c.pg.IsClosed(); i++ {
+		s := &steps[i]
+		if skipping && s.sql != syncPoint.sql {
+			clean = clean && i < closing
+			continue
+		}
+		raised, err := c.receive(pipeline, s)
+		if skipping = raised != nil; skipping && s.sql == syncPoint.sql {
+			i-- // A late timeout can come in the place of this answer, which is then still to come.
+		}
+		switch {
+		case err == nil || failure != nil && i < closing:
+		case i >= closing:
+			clean = false
+		case raised == nil || !s.optional || c.pg.IsClosed():
+			failure = err
+			c.stale = i < openingSteps && c.pg.IsClosed() || s.reuse && raised != nil && raised.Code == unknownStatement
 		}
 	}
-	return 0, nil
+	return pipeline.Close() == nil && clean && !c.stale && !c.pg.IsClosed() && c.pg.TxStatus() == 'I', failure
 }
 
-// discard gives up a closed connection. If it broke, pgconn is sending a cancel request, which a pooler passes on only
-// while the socket is open.
-func (c *connection) discard() {
-	select {
-	case <-c.PgConn().CleanupDone():
-	case <-time.After(cancelGrace):
-		_ = c.PgConn().Conn().Close()
-	}
-	c.Release()
-}
-
-// cancelWhenDone stops the backend when ctx ends. The function it returns ends the watch and tells whether it fired.
-func (c *connection) cancelWhenDone(ctx context.Context) func() bool {
-	conn := c.PgConn()
-	sent := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		defer close(sent)
-		_ = conn.Conn().SetDeadline(time.Now().Add(cancelGrace))
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelGrace)
-		defer cancel()
-		_ = conn.CancelRequest(ctx) // At the deadline pgconn sends another and closes the connection.
-	})
-	return func() bool {
-		if stop() {
-			return false
-		}
-		<-sent
-		return true
-	}
-}
-
-func (c *connection) send(pipeline *pgconn.Pipeline, s step) {
-	state := stateOf(c.PgConn())
-	switch {
+func (c *connection) send(pipeline *pgconn.Pipeline, steps []step, i int) {
+	s := &steps[i]
+	keep := s.reuse && c.state.direct
+	switch name, known := c.state.prepared[s.sql]; {
 	case s.sql == syncPoint.sql:
 		pipeline.SendPipelineSync()
 	case s.parseOnly:
 		pipeline.SendPrepare("", s.sql, nil)
-	case s.reuse && state.direct:
-		name, known := state.prepared[s.sql]
-		if !known {
-			state.named++
-			name = "pgreadonly_" + strconv.Itoa(state.named)
-			pipeline.SendPrepare(name, s.sql, nil)
-			c.preparing = append(c.preparing, name)
-		}
+	case keep && known:
 		pipeline.SendQueryPrepared(name, s.args, nil, nil)
+	// An error may skip the step that prepares a statement, so a second step of the same text cannot rely on it.
+	case keep && !slices.ContainsFunc(steps[:i], func(earlier step) bool { return earlier.sql == s.sql }):
+		c.state.named++
+		s.preparedAs = "pgreadonly_" + strconv.Itoa(c.state.named)
+		pipeline.SendPrepare(s.preparedAs, s.sql, nil)
+		pipeline.SendQueryPrepared(s.preparedAs, s.args, nil, nil)
 	default:
 		pipeline.SendQueryParams(s.sql, s.args, nil, nil, nil)
 	}
 }
 
-func (c *connection) receive(pipeline *pgconn.Pipeline, s step) error {
+// receive reads one step's answer. raised is PostgreSQL's own error, if there is one.
+func (c *connection) receive(pipeline *pgconn.Pipeline, s *step) (raised *pgconn.PgError, err error) {
+	var readErr error
 	result, err := pipeline.GetResults()
-	if _, prepared := result.(*pgconn.StatementDescription); prepared && s.reuse {
-		stateOf(c.PgConn()).prepared[s.sql], c.preparing = c.preparing[0], c.preparing[1:]
+	if err == nil && s.preparedAs != "" {
+		c.state.prepared[s.sql] = s.preparedAs
 		result, err = pipeline.GetResults()
 	}
 	if rows, ok := result.(*pgconn.ResultReader); ok {
 		if s.read != nil {
-			err = s.read(c, rows)
+			readErr = s.read(c, rows)
 		}
-		if _, closeErr := rows.Close(); err == nil {
-			err = closeErr
-		}
+		_, err = rows.Close()
 	}
-	pgErr, raised := errors.AsType[*pgconn.PgError](err)
-	if raised && c.PgConn().ParameterStatus("server_encoding") == "SQL_ASCII" {
-		allowForRawBytes(pgErr, s.sql)
+	if err == nil {
+		return nil, readErr
 	}
-	if raised && s.explain != nil {
-		return s.explain(pgErr)
+	raised, _ = errors.AsType[*pgconn.PgError](err)
+	if raised != nil && c.pg.ParameterStatus("server_encoding") == "SQL_ASCII" {
+		allowForRawBytes(raised, s.sql)
 	}
-	return err
+	if raised != nil && s.explain != nil {
+		return raised, s.explain(raised)
+	}
+	return raised, err
 }

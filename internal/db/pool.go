@@ -5,8 +5,8 @@ package db
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,13 +19,16 @@ import (
 const (
 	maxWireRow     = 4 << 20
 	connectTimeout = 5 * time.Second
-	// longestWait is how long a call queues for a connection.
-	longestWait = 8 * time.Second
+	// MaxWait is how long a call may queue for a connection.
+	MaxWait = 8 * time.Second
 	// answerGrace is how long past its own timeout PostgreSQL gets to report it.
 	answerGrace = time.Second
-	// cancelGrace is how long a backend gets to act on a cancel request before its connection is dropped.
-	cancelGrace = 500 * time.Millisecond
 )
+
+// CallTimeout is the longest that one call may take, waiting and running together.
+func CallTimeout(statementTimeout time.Duration) time.Duration {
+	return MaxWait + statementTimeout + answerGrace
+}
 
 // Config says which database to use and under what limits.
 type Config struct {
@@ -44,76 +47,80 @@ type Config struct {
 	AllowSuperuser bool
 	// AllowFunctions are names, with or without a schema, that the function check lets through.
 	AllowFunctions []string
+	Remedies       Remedies
 }
+
+// Remedies end the refusals that an operator can lift.
+type Remedies struct{ PrivilegedRole, Function, Activity string }
 
 // Pool is a set of connections to one database. It connects on first use.
 type Pool struct {
 	config      Config
 	connections *pgxpool.Pool
-	// turns has a place for each connection.
-	turns      chan struct{}
-	setTimeout step
-	types      typeCache
+	server      *server
+	// name is the application_name of a connection that serves no named caller.
+	name      string
+	retired   atomic.Bool
+	types     typeCache
+	approvals approvals
 }
 
 // Open checks the configuration and makes no connection.
-func Open(config Config) (*Pool, error) {
+func Open(config Config) (*Pool, error) { return open(config, &server{}) }
+
+// Sibling returns a pool for another database of the same server. Together they keep at most PoolSize connections.
+func (p *Pool) Sibling(database string) (*Pool, error) {
+	config := p.config
+	config.Address = config.Address.WithDatabase(database)
+	return open(config, p.server)
+}
+
+func open(config Config, s *server) (*Pool, error) {
 	poolConfig := config.Address.Pool.Copy()
 	connConfig := poolConfig.ConnConfig
+	p := &Pool{config: config, server: s, name: cmp.Or(connConfig.RuntimeParams["application_name"], "pgreadonly")}
 	connConfig.ConnectTimeout = cmp.Or(connConfig.ConnectTimeout, connectTimeout)
 	connConfig.MaxProtocolMessageBodyLen = maxWireRow
-	connConfig.RuntimeParams["application_name"] = cmp.Or(connConfig.RuntimeParams["application_name"], "pgreadonly")
+	connConfig.RuntimeParams["application_name"] = p.name
 	connConfig.RuntimeParams["client_encoding"] = "UTF8"
-	poolConfig.MaxConns = int32(config.PoolSize)
+	// Admission keeps calls to PoolSize. The one more is the watcher's.
+	poolConfig.MaxConns = int32(config.PoolSize + 1)
 	// A ping would add a round trip to nearly every call. transact retries on a dead connection instead.
 	poolConfig.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+	setPassword := poolConfig.BeforeConnect
+	poolConfig.BeforeConnect = func(ctx context.Context, c *pgx.ConnConfig) error {
+		if s.closeSurplus(); setPassword == nil {
+			return nil
+		}
+		return setPassword(ctx, c)
+	}
 	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, connConfig.ConnectTimeout)
 		defer cancel()
-		return admit(ctx, conn.PgConn(), config.AllowSuperuser)
+		return p.checkLogin(ctx, conn.PgConn())
 	}
-	connections, err := pgxpool.NewWithConfig(context.Background(), poolConfig)
-	if err != nil {
+	var err error
+	if p.connections, err = pgxpool.NewWithConfig(context.Background(), poolConfig); err != nil {
 		return nil, fmt.Errorf("opening the pool: %w", err)
 	}
-	setTimeout := step{sql: fmt.Sprintf("SET LOCAL statement_timeout = %d", config.Timeout.Milliseconds())}
-	return &Pool{config: config, connections: connections, turns: make(chan struct{}, config.PoolSize), setTimeout: setTimeout}, nil
+	s.add(p)
+	return p, nil
+}
+
+// Retire closes the idle connections, and each other one as its call ends. A call that still comes is served.
+func (p *Pool) Retire() {
+	p.retired.Store(true)
+	p.connections.Reset()
 }
 
 // Close waits for running transactions and closes the connections.
-func (p *Pool) Close() { p.connections.Close() }
-
-// CallTimeout is the longest that one call may take, waiting and running together.
-func CallTimeout(statementTimeout time.Duration) time.Duration {
-	return longestWait + statementTimeout + answerGrace
+func (p *Pool) Close() {
+	p.server.watcher.forget(p)
+	p.connections.Close()
 }
 
 // Usage returns how many connections are open and how many of those are running a call.
 func (p *Pool) Usage() (open, busy int) {
 	stat := p.connections.Stat()
-	return int(stat.TotalConns()), int(stat.AcquiredConns())
+	return int(stat.IdleConns() + stat.AcquiredConns()), int(stat.AcquiredConns())
 }
-
-// awaitTurn queues for one of the pool's places. The caller gives it back with endTurn.
-func (p *Pool) awaitTurn(ctx context.Context) error {
-	select {
-	case p.turns <- struct{}{}:
-		return nil
-	default: // Only now is a timer worth its cost.
-	}
-	select {
-	case p.turns <- struct{}{}:
-		return nil
-	case <-time.After(longestWait):
-	case <-ctx.Done():
-	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return errCancelled
-	}
-	if _, busy := p.Usage(); busy == 0 {
-		return connectFailure(context.DeadlineExceeded)
-	}
-	return failf(Busy, "The server is busy: all %d database connections stayed in use. Try again shortly.", p.config.PoolSize)
-}
-
-func (p *Pool) endTurn() { <-p.turns }

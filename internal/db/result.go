@@ -10,8 +10,10 @@ import (
 // Layout says how rows are written and where they stop.
 type Layout struct {
 	MaxRows int
-	// MaxBytes bounds the rows together with the column names, the type names and a short note.
+	// MaxBytes bounds the rows together with the column names, the type names and Reserve.
 	MaxBytes int
+	// Reserve is kept free for what the caller adds, and twice that where it may have to explain replaced values.
+	Reserve int
 	// MaxCharacters, unless zero, cuts each longer value.
 	MaxCharacters int
 	// Objects writes each row as an object keyed by column name, not as an array.
@@ -19,12 +21,10 @@ type Layout struct {
 }
 
 const (
-	// envelopeBytes is kept free for the reply's fixed keys and its note.
-	envelopeBytes = 400
-	// shortestCut is the fewest characters that a cut value keeps.
-	shortestCut = 20
-	// mostShrinkage bounds how much shorter than PostgreSQL's text a row's JSON is taken to be.
-	mostShrinkage = 4
+	// minCut is the fewest characters that a cut value keeps.
+	minCut = 20
+	// maxShrinkage bounds how much shorter than PostgreSQL's text a row's JSON is taken to be.
+	maxShrinkage = 4
 )
 
 // Result holds a query's rows, already in JSON.
@@ -33,8 +33,11 @@ type Result struct {
 	Types   []*Type
 	// MoreRows and MoreBytes say which cap left rows out. CutValues says that a value ends in CutMark.
 	MoreRows, MoreBytes, CutValues bool
+	// Hidden and Abbreviated name the columns in which a value was replaced.
+	Hidden, Abbreviated []string
 
-	layout Layout
+	layout      Layout
+	substitutes []placedSubstitute
 	// room is the most that json may hold.
 	room int
 	// keys holds what stands before each value of a row.
@@ -52,7 +55,7 @@ func newResult(layout Layout) *Result {
 	return r
 }
 
-// Release ends the use of the result, and of the bytes that Rows and Row have returned.
+// Release ends the use of the result, and of the bytes that Rows has returned.
 func (r *Result) Release() {
 	if cap(r.json) <= 2*r.layout.MaxBytes {
 		results.Put(r)
@@ -65,16 +68,20 @@ func (r *Result) Count() int { return len(r.ends) }
 // Rows returns all the rows, separated by commas.
 func (r *Result) Rows() []byte { return r.json }
 
-// Row returns one row.
-func (r *Result) Row(i int) []byte {
-	if i == 0 {
-		return r.json[:r.ends[0]]
+// EachRow returns the rows one by one. They share one copy of the text.
+func (r *Result) EachRow() []string {
+	text, rows, start := string(r.json), make([]string, r.Count()), 0
+	for i, end := range r.ends {
+		rows[i], start = text[start:end], end+len(",")
 	}
-	return r.json[r.ends[i-1]+1 : r.ends[i]]
+	return rows
 }
 
 func (r *Result) start(types []*Type) {
-	r.Types, r.room = types, r.layout.MaxBytes-envelopeBytes
+	r.Types, r.room = types, r.layout.MaxBytes-r.layout.Reserve
+	if r.substitutes != nil {
+		r.room -= r.layout.Reserve
+	}
 	if r.layout.Objects {
 		r.keys = objectKeys(r.Columns)
 		return
@@ -115,17 +122,21 @@ func (r *Result) add(values [][]byte) bool {
 	if limit == 0 {
 		limit = math.MaxInt
 	}
+	types := r.Types
+	if r.substitutes != nil {
+		values, types = r.substituted(values)
+	}
 	before := len(r.json)
-	fits, cut := r.try(values, limit)
+	fits, cut := r.try(values, types, limit)
 	if !fits && r.Count() == 0 {
 		// Even a first row that is too large alone tells the caller something.
 		tooLong := sort.Search(min(limit, r.room), func(n int) bool {
 			r.json = r.json[:0]
-			fits, _ := r.try(values, n)
+			fits, _ := r.try(values, types, n)
 			return !fits
 		})
 		r.json = r.json[:0]
-		fits, cut = r.try(values, max(tooLong-1, shortestCut))
+		fits, cut = r.try(values, types, max(tooLong-1, minCut))
 	}
 	if !fits {
 		r.json, r.MoreBytes = r.json[:before], true
@@ -137,7 +148,7 @@ func (r *Result) add(values [][]byte) bool {
 }
 
 // try appends a row with values of at most limit characters. If it does not fit, the caller takes it off again.
-func (r *Result) try(values [][]byte, limit int) (fits, anyCut bool) {
+func (r *Result) try(values [][]byte, types []*Type, limit int) (fits, anyCut bool) {
 	opening, closing := byte('['), byte(']')
 	if r.layout.Objects {
 		opening, closing = '{', '}'
@@ -148,7 +159,7 @@ func (r *Result) try(values [][]byte, limit int) (fits, anyCut bool) {
 	}
 	dst = append(dst, opening)
 	for i, value := range values {
-		if len(dst)+min(len(value), limit)/mostShrinkage > r.room {
+		if len(dst)+min(len(value), limit)/maxShrinkage > r.room {
 			return false, false
 		}
 		if i > 0 {
@@ -158,7 +169,7 @@ func (r *Result) try(values [][]byte, limit int) (fits, anyCut bool) {
 			dst = append(dst, r.keys[i]...)
 		}
 		var cut bool
-		dst, cut = r.Types[i].AppendCut(dst, value, limit)
+		dst, cut = types[i].AppendCut(dst, value, limit)
 		anyCut = anyCut || cut
 	}
 	dst = append(dst, closing)

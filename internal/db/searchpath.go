@@ -8,7 +8,7 @@ var (
 		sql:   "SELECT pg_catalog.set_config('pgreadonly.search_path', pg_catalog.current_setting('search_path'), true)",
 		reuse: true,
 	}
-	pinPath = step{sql: "SET LOCAL search_path = " + ownPath}
+	pinPath = step{sql: "SET LOCAL search_path = " + ownPath, reuse: true}
 )
 
 const ownPath = "pg_catalog, pg_temp"

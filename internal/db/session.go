@@ -1,6 +1,13 @@
 package db
 
-import "github.com/pgreadonly/pgreadonly/internal/secret"
+import (
+	"context"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/pgreadonly/pgreadonly/internal/secret"
+)
 
 // Identity says who is asking.
 type Identity struct {
@@ -10,17 +17,82 @@ type Identity struct {
 	Role, Claims string
 }
 
-// Session runs one call's transactions, one after another, as one identity.
-type Session struct {
-	*Pool
-	identity Identity
+// Slot is a call's place in the admission of its source.
+type Slot interface {
+	// Acquire waits for the place, unless the call holds it already.
+	Acquire(context.Context) error
+	// Yield gives the place up because PostgreSQL allows no connection beyond those that are open.
+	// It reports whether waiting again may help.
+	Yield(open int) bool
+	// Release gives the place up for good.
+	Release()
 }
 
-// Session returns a session that has no connection yet.
-func (p *Pool) Session(identity Identity) *Session { return &Session{p, identity} }
+// Session runs one call's transactions, one after another, as one identity.
+type Session struct {
+	pool     *Pool
+	identity Identity
+	// slot is nil for this program's own checks, which are not admitted.
+	slot Slot
+	// unwatched marks the watcher's own session.
+	unwatched bool
+	// overLimit means that PostgreSQL has refused this session a connection for having too many.
+	overLimit bool
+	// namingLocks is set while a lock timeout is being explained, which could meet another.
+	namingLocks bool
+	// approved is what this session has vetted.
+	approved reach
+	// unstopped counts the backends that did not stop when told to, and is nil if all did.
+	unstopped *sync.WaitGroup
+}
+
+// Session returns a session that has no connection yet. The slot may be nil.
+func (p *Pool) Session(identity Identity, slot Slot) *Session {
+	return &Session{pool: p, identity: identity, slot: slot}
+}
 
 // Identity returns who is asking.
-func (p *Session) Identity() Identity { return p.identity }
+func (s *Session) Identity() Identity { return s.identity }
 
 // Secrets says which columns this session must not volunteer.
-func (p *Session) Secrets() secret.Filter { return p.config.Secrets }
+func (s *Session) Secrets() secret.Filter { return s.pool.config.Secrets }
+
+// Close releases the slot, though not before the session's backends have ended: retries would otherwise pile up.
+func (s *Session) Close() {
+	switch {
+	case s.slot == nil:
+	case s.unstopped == nil:
+		s.slot.Release()
+	default:
+		go func() {
+			s.unstopped.Wait()
+			s.slot.Release()
+		}()
+	}
+}
+
+// keepSlotUntilEnd has Close wait for a backend.
+func (s *Session) keepSlotUntilEnd(pid uint32) {
+	if s.unstopped == nil {
+		s.unstopped = new(sync.WaitGroup)
+	}
+	s.unstopped.Add(1)
+	s.pool.server.watcher.add(&watch{pool: s.pool, pid: pid, forEnd: true, then: s.unstopped.Done})
+}
+
+func (s *Session) acquire(ctx context.Context) (*pgxpool.Conn, error) {
+	for {
+		if s.slot != nil {
+			if err := s.slot.Acquire(ctx); err != nil {
+				return nil, err
+			}
+		}
+		conn, err := s.pool.connections.Acquire(ctx)
+		if err == nil {
+			return conn, nil
+		}
+		if s.overLimit = hasCode(err, tooManyConnections); !s.overLimit || s.slot == nil || !s.slot.Yield(s.pool.server.openConnections()) {
+			return nil, connectFailure(err)
+		}
+	}
+}

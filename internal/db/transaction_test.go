@@ -49,13 +49,13 @@ func TestTheTransactionAloneStopsTheOwnersWrites(t *testing.T) {
 	}
 	defer pool.Close()
 	for _, sql := range writes {
-		if err := pool.transact(t.Context(), step{sql: sql}); !errors.As(err, new(*SQLError)) {
+		if err := pool.Session(Identity{}, nil).transact(t.Context(), step{sql: sql}); !errors.As(err, new(*SQLError)) {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}
 	// Some releases let these run in a read-only transaction, and then only the rollback stops them.
 	for _, sql := range []string{"EXPLAIN ANALYZE CREATE TABLE u AS SELECT 1", "EXPLAIN ANALYZE SELECT 1 INTO u", "SELECT lo_create(0)"} {
-		if err := pool.transact(t.Context(), step{sql: sql}); err != nil && !hasCode(err, ReadOnlyViolation) {
+		if err := pool.Session(Identity{}, nil).transact(t.Context(), step{sql: sql}); err != nil && !hasCode(err, ReadOnlyViolation) {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"maps"
@@ -19,11 +20,15 @@ var typesSQL string
 // Type is a PostgreSQL type's name and the way that its values become JSON.
 type Type struct {
 	Name string
+	// base is the name of a domain's base type, and otherwise empty.
+	base string
 	form form
 	// element and delimiter belong to arrays.
 	element   *Type
 	delimiter byte
 }
+
+func (t *Type) baseName() string { return cmp.Or(t.base, t.Name) }
 
 // commonTypes holds every type that is not written as text, and the other frequent ones. PostgreSQL fixes their OIDs.
 var commonTypes = func() map[uint32]*Type {
@@ -56,8 +61,8 @@ var commonTypes = func() map[uint32]*Type {
 }()
 
 const (
-	typeLifetime        = time.Second
-	mostRememberedTypes = 500
+	typeLifetime       = time.Second
+	maxRememberedTypes = 500
 )
 
 // typeCache remembers the other types. Expired ones are read again inside the next query's own round trip.
@@ -104,7 +109,7 @@ func (c *typeCache) refresh() []step {
 func (c *typeCache) remember(types map[uint32]*Type) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if len(c.types) == 0 || len(c.types) > mostRememberedTypes {
+	if len(c.types) == 0 || len(c.types) > maxRememberedTypes {
 		c.types, c.refreshed = map[uint32]*Type{}, time.Now()
 	}
 	maps.Copy(c.types, types)
@@ -138,7 +143,7 @@ func buildType(oid uint32, rows map[uint32]typeRow) *Type {
 		return &Type{Name: strconv.FormatUint(uint64(oid), 10)}
 	case row.Base != 0:
 		domain := *buildType(row.Base, rows)
-		domain.Name = row.Name
+		domain.Name, domain.base = row.Name, domain.baseName()
 		return &domain
 	case row.Element != 0:
 		return &Type{Name: row.Name, form: arrayForm, element: buildType(row.Element, rows), delimiter: row.Delimiter[0]}
@@ -148,20 +153,16 @@ func buildType(oid uint32, rows map[uint32]typeRow) *Type {
 }
 
 // Types returns the type of each OID. One met for the first time costs a round trip.
-func (p *Session) Types(ctx context.Context, oids []uint32) ([]*Type, error) {
-	return p.lookUpTypes(ctx, oids, p.transact)
-}
-
-func (p *Pool) lookUpTypes(ctx context.Context, oids []uint32, transact func(context.Context, ...step) error) ([]*Type, error) {
-	types, known := p.types.known(oids)
+func (s *Session) Types(ctx context.Context, oids []uint32) ([]*Type, error) {
+	types, known := s.pool.types.known(oids)
 	if known {
 		return types, nil
 	}
-	err := transact(ctx, readTypes(oids, func(found map[uint32]*Type) {
+	err := s.transact(ctx, readTypes(oids, func(found map[uint32]*Type) {
 		for i, oid := range oids {
 			types[i] = found[oid]
 		}
-		p.types.remember(found)
+		s.pool.types.remember(found)
 	})...)
 	return types, err
 }

@@ -57,10 +57,14 @@ func (t *Type) AppendCut(dst, text []byte, limit int) (_ []byte, cut bool) {
 func isFinite(number []byte) bool { return number[len(number)-1] <= '9' }
 
 // survivesFloat64 reports whether a client that parses the decimal into a float64 gets every digit back.
+// Zeros that end a fraction are no loss.
 func survivesFloat64(decimal []byte) bool {
 	const exactDigits, smallestExponent = 15, 307
 	if len(decimal) <= exactDigits {
 		return true
+	}
+	if bytes.IndexByte(decimal, '.') >= 0 {
+		decimal = bytes.TrimRight(decimal, "0")
 	}
 	significant := bytes.TrimLeft(decimal, "-0.")
 	zerosAfterPoint := len(bytes.TrimPrefix(decimal, []byte("-"))) - len("0.") - len(significant)

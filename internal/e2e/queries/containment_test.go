@@ -89,7 +89,7 @@ func TestNothingOutlivesACall(t *testing.T) {
 	d := pgtest.New(t, `CREATE TABLE t (a int);
 		CREATE VIEW locking AS SELECT pg_advisory_lock(7)::text;
 		CREATE FUNCTION run(text) RETURNS int LANGUAGE plpgsql AS 'BEGIN EXECUTE $1; RETURN 1; END'`)
-	client := servertest.With(d.Owner.URL, "--pool-size", "1").HTTP(t)
+	client := servertest.With(d.Owner.URL, "--pool-size", "1", "--allow-function", "run").HTTP(t)
 	const state = `SELECT current_setting('work_mem'), current_setting('search_path'), current_setting('DateStyle'), current_user,
 		(SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()), (SELECT count(*) FROM pg_cursors WHERE name <> ''),
 		(SELECT count(*) FROM pg_prepared_statements WHERE from_sql), (SELECT count(*) FROM pg_listening_channels()), (SELECT count(*) FROM t)`

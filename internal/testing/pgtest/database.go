@@ -72,6 +72,9 @@ func create(t testing.TB, serverURL, options string, sql []string) *Database {
 	d.Admin = Login{Role: address.User.Username(), Password: password, URL: address.String()}
 	d.Owner, d.Reader = d.NewRole(t, "owner", ""), d.NewRole(t, "reader", "")
 	d.server.Exec(t, fmt.Sprintf("CREATE DATABASE %s OWNER %s TEMPLATE template0 %s", d.Name, d.Owner.Role, options))
+	// Before PostgreSQL 15 any role could create there.
+	d.Admin.Exec(t, `DO $$ BEGIN IF current_setting('server_version_num')::int < 150000 THEN
+		ALTER SCHEMA public OWNER TO `+d.Owner.Role+`; REVOKE CREATE ON SCHEMA public FROM PUBLIC; END IF; END $$`)
 	d.Owner.Exec(t, fmt.Sprintf(`ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO %[1]s;
 		ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO %[1]s`, d.Reader.Role))
 	d.Owner.Exec(t, sql...)

@@ -16,7 +16,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
 )
 
-const howToGetOne = `the tests need PostgreSQL 15 or later. Do one of these:
+const howToGetOne = `the tests need PostgreSQL 13 or later. Do one of these:
   - install it (apt install postgresql, brew install postgresql), or set PG_BIN to its bin folder
   - set PGREADONLY_TEST_URL to a superuser's URL on a server that tests may make databases and roles on
   - start Docker, for testcontainers`

@@ -1,5 +1,7 @@
--- The backend's process ID, the role, and what makes the role too powerful, if anything does.
-SELECT pg_catalog.pg_backend_pid(), session_user, (
+-- The backend's process ID, the role, its own timeouts in milliseconds, and what makes it too powerful, if anything does.
+SELECT pg_catalog.pg_backend_pid(), session_user,
+       (extract(epoch FROM current_setting('statement_timeout')::interval) * 1000)::bigint,
+       (extract(epoch FROM current_setting('lock_timeout')::interval) * 1000)::bigint, (
   SELECT CASE WHEN r.rolname = session_user THEN 'a superuser'
               WHEN r.rolsuper THEN 'a member of the superuser ' || r.rolname::text
               ELSE 'a member of ' || r.rolname::text END
