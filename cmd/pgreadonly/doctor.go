@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/doctor"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
-	"github.com/pgreadonly/pgreadonly/setup"
 	"github.com/pgreadonly/pgreadonly/tools"
 )
 
@@ -24,7 +24,7 @@ func runDoctor(ctx context.Context, s *settings) error {
 		if len(config.Sources) > 1 || len(config.File.Sources) > 0 {
 			r.say("Source %s", source.Name)
 		}
-		if !r.examineRole(ctx, source) {
+		if !r.examineRoles(ctx, source, doctor.Options{Roles: s.service.Source.Roles, Diagnostics: s.service.Diagnostics}) {
 			continue
 		}
 		for _, tool := range config.File.Tools {
@@ -46,7 +46,7 @@ func (*report) say(format string, args ...any) {
 	fmt.Println(display.Safe(fmt.Sprintf(format, args...)))
 }
 
-func (r *report) add(finding setup.Finding) {
+func (r *report) add(finding doctor.Finding) {
 	label, count := "WARN", &r.warnings
 	if finding.Fatal {
 		label, count = "FAIL", &r.failures
@@ -58,18 +58,18 @@ func (r *report) add(finding setup.Finding) {
 	}
 }
 
-func (r *report) examineRole(ctx context.Context, pool *source.Source) (connected bool) {
-	connection, err := pool.AsRole("").DB.Describe(ctx)
-	if err != nil {
-		r.add(setup.Finding{Code: "cannot-connect", Fatal: true, Problem: err.Error()})
+func (r *report) examineRoles(ctx context.Context, src *source.Source, options doctor.Options) (connected bool) {
+	connection, failure := doctor.Connect(ctx, src)
+	if failure != nil {
+		r.add(*failure)
 		return false
 	}
 	r.say("OK   Connected to %s.", connection)
-	findings, err := setup.Audit(ctx, pool.AsRole("").DB)
+	findings, err := doctor.Audit(ctx, src, connection, options)
 	if err != nil {
-		findings = []setup.Finding{{Code: "cannot-audit", Fatal: true, Problem: err.Error()}}
+		findings = []doctor.Finding{{Code: "cannot-audit", Fatal: true, Problem: err.Error()}}
 	}
-	if !slices.ContainsFunc(findings, func(f setup.Finding) bool { return f.Fatal }) {
+	if !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Fatal }) {
 		r.say("OK   The role cannot write, CREATE or act as a privileged role.")
 	}
 	for _, finding := range findings {
@@ -78,13 +78,15 @@ func (r *report) examineRole(ctx context.Context, pool *source.Source) (connecte
 	return true
 }
 
-func (r *report) examineStatement(ctx context.Context, pool *source.Source, tool toolfile.Tool, file string) {
+func (r *report) examineStatement(ctx context.Context, src *source.Source, tool toolfile.Tool, file string) {
+	session := src.AsRole("")
+	defer session.Close()
 	query, _ := tools.CheckNamedQuery(tool) // A mistake has stopped the file from loading.
 	place := fmt.Sprintf("%s:%d: tool %s", file, tool.StatementLine, tool.Name)
 	if query.Refusal != nil {
-		r.add(setup.Finding{Code: "statement-refused", Problem: place + ": " + query.Refusal.Error(), Fix: "Remove the tool, or make it a query."})
-	} else if err := pool.AsRole("").DB.Prepare(ctx, query.Statement); err != nil {
-		r.add(setup.Finding{Code: "statement-invalid", Fatal: true, Problem: place + ": " + err.Error(), Fix: "Correct the statement."})
+		r.add(doctor.Finding{Code: "statement-refused", Problem: place + ": " + query.Refusal.Error(), Fix: "Remove the tool, or make it a query."})
+	} else if err := session.DB.Prepare(ctx, query.Statement); err != nil {
+		r.add(doctor.Finding{Code: "statement-invalid", Fatal: true, Problem: place + ": " + err.Error(), Fix: "Correct the statement."})
 	} else {
 		r.say("OK   Tool %s prepares.", tool.Name)
 	}

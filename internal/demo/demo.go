@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -22,7 +23,7 @@ import (
 var sample string
 
 // Role is the setup script's default role.
-const Role = "xpert_readonly"
+const Role = setup.DefaultRole
 
 // Database is a running demo. The caller ends it with Remove.
 type Database struct {
@@ -63,15 +64,29 @@ func (d *Database) fill(ctx context.Context, dumps []string) error {
 			return err
 		}
 	}
-	preamble := `ANALYZE;
-		SELECT string_agg(nspname, ',') AS schemas FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' \gset
-		\set readonly_password ` + d.ReaderPassword + "\n"
-	if err := d.run(ctx, "the setup script", strings.NewReader(preamble+setup.Script)); err != nil {
-		return err
+	if err := d.makeRole(ctx); err != nil {
+		return fmt.Errorf("making the demo's role: %w", err)
 	}
 	passwordFile, err := d.WriteFile("pgpass", fmt.Appendf(nil, "127.0.0.1:%d:*:%s:%s\n", d.Port, Role, d.ReaderPassword))
 	d.ReaderURL = fmt.Sprintf("postgres://%s@127.0.0.1:%d/%s?passfile=%s", Role, d.Port, url.PathEscape(d.Name),
 		strings.ReplaceAll(url.PathEscape(passwordFile), "%2F", "/"))
+	return err
+}
+
+// makeRole opens every schema.
+func (d *Database) makeRole(ctx context.Context) error {
+	admin, err := pgconn.Connect(ctx, d.SuperuserURL(d.Name))
+	if err != nil {
+		return err
+	}
+	defer admin.Close(ctx)
+	results, err := admin.Exec(ctx, `ANALYZE;
+		SELECT string_agg(nspname, ',') FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$'`).ReadAll()
+	if err != nil {
+		return err
+	}
+	schemas := string(results[1].Rows[0][0])
+	_, err = setup.Run(ctx, admin, setup.Variables{Role: Role, Password: d.ReaderPassword, Schemas: &schemas})
 	return err
 }
 

@@ -1,19 +1,17 @@
 package secret
 
 import (
-	_ "embed"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/pgreadonly/pgreadonly/setup"
 )
 
-//go:embed names.txt
-var list string
-
-// terms holds the list by heading. The heading "number" gathers the terms marked with #.
+// terms holds the setup script's list by heading. The heading "number" gathers the terms marked with #.
 var terms = func() map[string][]string {
 	terms := map[string][]string{}
-	for line := range strings.Lines(list) {
+	for line := range strings.Lines(setup.Part("secret_names")) {
 		heading, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
 		for _, marked := range strings.Fields(rest) {
 			term, isNumber := strings.CutPrefix(marked, "#")
@@ -26,7 +24,7 @@ var terms = func() map[string][]string {
 	return terms
 }()
 
-// patterns match names as words spells them.
+// patterns match names as words spells them. The script builds the same ones in SQL.
 type patterns struct{ anywhere, detail, ending, number, ordinary *regexp.Regexp }
 
 var compiled = sync.OnceValue(func() patterns {

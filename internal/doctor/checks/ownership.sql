@@ -2,7 +2,7 @@
 -- Large objects and temporary objects are left out, since any role may make them.
 WITH owned AS MATERIALIZED (
   SELECT classid, objid FROM pg_shdepend
-  WHERE deptype = 'o' AND pg_has_role(session_user, refobjid, 'MEMBER')
+  WHERE deptype = 'o' AND refobjid IN ({acting})
     AND classid NOT IN ('pg_default_acl'::regclass, 'pg_largeobject'::regclass)
     AND dbid IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
 )

@@ -89,16 +89,17 @@ func TestRoleThatGainedPowerStops(t *testing.T) {
 		"ALTER ROLE $role SUPERUSER",
 		"ALTER ROLE $role CREATEROLE",
 		"ALTER TABLE sale OWNER TO $role",
-		"GRANT pg_write_all_data TO $role",
-		"ALTER ROLE $role NOINHERIT; GRANT $owner TO $role",
+		"GRANT pg_signal_backend TO $role",
 		"GRANT UPDATE (name) ON item TO $reader; CREATE ROLE $db_team IN ROLE $reader ROLE $role",
+		"CREATE TABLE login (pwd text); CREATE ROLE $db_spy ROLE $role; GRANT SELECT ON login TO $db_spy",
+		"ALTER ROLE $role NOINHERIT; GRANT $owner TO $role",
 	} {
 		d.Admin.Exec(t, named(d, gain))
 		d.Admin.Exec(t, printed(t, stop(t, d, d.Admin), "  ")...)
 		apply(t, d, d.Admin)
 	}
-	d.Admin.Exec(t, named(d, "GRANT pg_read_all_stats TO $role"))
-	apply(t, d, d.Admin)
+	d.Admin.Exec(t, named(d, "GRANT pg_read_all_stats, $reader TO $role"))
+	wantText(t, apply(t, d, d.Admin), "With SET ROLE it can write, or read what is closed, as: "+d.Reader.Role)
 }
 
 func TestPagila(t *testing.T) {

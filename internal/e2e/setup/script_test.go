@@ -42,7 +42,7 @@ func TestFileWithDefaultRoleKeepsPasswordOutOfOutputAndLog(t *testing.T) {
 	var seen []string
 	for _, role := range [][]string{nil, {"-v", "readonly_role=pg_reserved"}} {
 		output, err := d.Admin.Run(t, "psql", append(role, "-X", "--echo-all", "-v", "VERBOSITY=verbose", "-v", "SHOW_CONTEXT=always",
-			"-v", "readonly_password="+password, "-f", "readonly-setup.sql")...)
+			"-v", "readonly_password="+password, "-f", pgtest.Root()+"/setup/readonly-setup.sql")...)
 		if (err == nil) != (role == nil) {
 			t.Fatalf("%v: %v\n%s", role, err, output)
 		}
@@ -115,7 +115,7 @@ func TestSecondRunSetsPasswordAndNothingElse(t *testing.T) {
 	if grants(t, d) != before || strings.Contains(output, "Undo") {
 		t.Errorf("the second run changed grants:\n%s", output)
 	}
-	wantText(t, output, "an earlier grant lets it read: hr.")
+	wantText(t, output, "where it can read: hr, public.")
 	d.As(readonly(d).Role, "second").Exec(t, "TABLE item")
 	if _, err := readonly(d).Try("SELECT 1"); err == nil {
 		t.Error("the old password still works")
@@ -149,16 +149,16 @@ func TestOwnerWithCreateRoleListsWhatItCannotGrant(t *testing.T) {
 	d := pgtest.New(t, shop)
 	d.Admin.Exec(t, "ALTER ROLE "+d.Owner.Role+" CREATEROLE", "REVOKE ALL ON DATABASE "+d.Name+" FROM PUBLIC",
 		"CREATE TABLE theirs (); CREATE SCHEMA vault; CREATE TABLE vault.gold ()")
-	apply(t, d, d.Owner)
-	output := apply(t, d, d.Owner, "schemas=public,vault")
+	output := apply(t, d, d.Owner)
+	wantText(t, stop(t, d, d.Owner, "schemas=public,vault"), "nothing new in schema vault", "Run this as a superuser")
 	d.Owner.Exec(t, "CREATE TABLE later ()")
 	role := readonly(d)
 	role.Exec(t, "TABLE item", "TABLE later")
 	wantDenied(t, role, "TABLE theirs", "TABLE vault.gold")
 
 	d.Admin.Exec(t, printed(t, output, "  ")...)
-	d.Admin.Exec(t, "CREATE TABLE vault.later ()")
-	role.Exec(t, "TABLE theirs", "TABLE vault.gold", "TABLE vault.later")
+	d.Admin.Exec(t, "CREATE TABLE theirs_later ()")
+	role.Exec(t, "TABLE theirs", "TABLE theirs_later")
 }
 
 func TestEmptyDatabaseOpensLaterTables(t *testing.T) {

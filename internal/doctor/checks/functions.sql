@@ -1,9 +1,7 @@
 -- Functions that the role can run and that may do more than their caller could. PostgreSQL's own have oids under 16384.
-WITH acting AS MATERIALIZED (
-  SELECT oid FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER') AND NOT rolsuper
-), runnable AS (
+WITH acting AS MATERIALIZED ({acting}), runnable AS (
   SELECT p.oid, p.prosecdef, NOT l.lanpltrusted AS untrusted, e.extname,
-         l.lanpltrusted AND coalesce(pg_get_function_sqlbody(p.oid), p.prosrc) ~*
+         l.lanpltrusted AND coalesce(nullif(p.prosrc, ''), pg_get_functiondef(p.oid)) ~*
            '\m(execute|spi_\w+|dblink\w*|(query|cursor)_to_xml\w*|ts_stat|ts_rewrite|crosstab\d?|connectby|xpath_table)\M' AS dynamic,
          coalesce(p.proacl, acldefault('f', p.proowner)) AS acl
   FROM pg_proc p

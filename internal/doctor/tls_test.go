@@ -1,4 +1,4 @@
-package setup
+package doctor
 
 import (
 	"net"
@@ -19,8 +19,8 @@ func TestOnlyRemoteConnectionsNeedTLS(t *testing.T) {
 			t.Errorf("%s: %+v", connection.Address, hits)
 		}
 	}
-	got := summarize(checkTLS(db.Connection{Address: tcp("192.0.2.1")}))
-	if len(got) != 1 || got[0].Code != "no-tls" || got[0].Fatal || got[0].Problem != "The connection to 192.0.2.1:5432 is not encrypted." {
+	got := summarize(checkTLS(db.Connection{Address: tcp("192.0.2.1")}), "")
+	if len(got) != 1 || got[0].Code != "no-tls" || got[0].Fatal || got[0].Problem != "The role connects to 192.0.2.1:5432 without encryption." {
 		t.Errorf("got %+v", got)
 	}
 }

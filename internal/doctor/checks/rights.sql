@@ -1,7 +1,5 @@
--- Where the role, or a role that it can become, may write or CREATE. roles.sql reports the superusers among those.
-WITH acting AS MATERIALIZED (
-  SELECT oid FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER') AND NOT rolsuper
-)
+-- Where the role, or a role that it can become, may write or CREATE.
+WITH acting AS MATERIALIZED ({acting})
 SELECT CASE relkind WHEN 'S' THEN 'can-write-sequences' ELSE 'can-write-tables' END, c.oid::regclass::text, ''
 FROM pg_class c
 -- Updating pg_settings is only another way to write SET.

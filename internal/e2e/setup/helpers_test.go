@@ -1,16 +1,18 @@
 package setup_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 	"github.com/pgreadonly/pgreadonly/setup"
 )
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+func TestMain(m *testing.M) { os.Exit(servertest.Main(m)) }
 
 const password = "never-shown"
 
@@ -106,14 +108,7 @@ func printed(t *testing.T, output, prefix string) []string {
 	return commands
 }
 
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%s", part, got)
-		}
-	}
-}
+var wantText = servertest.WantAll
 
 // wantDenied turns the role's read-only default off, so that only its rights can stop each statement.
 func wantDenied(t *testing.T, login pgtest.Login, statements ...string) {
@@ -124,4 +119,16 @@ func wantDenied(t *testing.T, login pgtest.Login, statements ...string) {
 			t.Errorf("%s: got %v, want permission denied", statement, err)
 		}
 	}
+}
+
+func needVersion(t *testing.T, d *pgtest.Database, major int) {
+	t.Helper()
+	if !hasVersion(t, d, major) {
+		t.Skipf("this needs PostgreSQL %d", major)
+	}
+}
+
+func hasVersion(t *testing.T, d *pgtest.Database, major int) bool {
+	t.Helper()
+	return d.Admin.Value(t, fmt.Sprintf("SELECT current_setting('server_version_num')::int >= %d0000", major)) == "t"
 }

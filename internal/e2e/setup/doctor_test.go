@@ -1,36 +1,34 @@
 package setup_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/connstring"
-	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/doctor"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
-	"github.com/pgreadonly/pgreadonly/setup"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
-func audit(t *testing.T, login pgtest.Login) []setup.Finding {
+var findingLines = regexp.MustCompile(`(?m)^(FAIL|WARN) ([a-z-]+): (.*)(?:\n +Fix: (.*))?`)
+
+// audit runs doctor and reads its findings back.
+func audit(t *testing.T, login pgtest.Login, flags ...string) (findings []doctor.Finding) {
 	t.Helper()
-	address, err := connstring.Parse(login.URL, "")
-	if err != nil {
-		t.Fatal(err)
+	exit := servertest.With(append([]string{"doctor", login.URL}, flags...)...).Run(t)
+	status := 0
+	for _, line := range findingLines.FindAllStringSubmatch(exit.Stdout, -1) {
+		findings = append(findings, doctor.Finding{Code: line[2], Fatal: line[1] == "FAIL", Problem: line[3], Fix: line[4]})
+		if line[1] == "FAIL" {
+			status = 1
+		}
 	}
-	pool, err := db.Open(db.Config{Address: address, PoolSize: 1, Timeout: 15 * time.Second, AllowSuperuser: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer pool.Close()
-	findings, err := setup.Audit(t.Context(), pool.Session(db.Identity{}, nil))
-	if err != nil {
-		t.Fatal(err)
-	}
+	exit.Want(t, status, "Failures: ")
 	return findings
 }
 
 // codes lists the findings' codes, with "!" after the fatal ones.
-func codes(findings []setup.Finding) string {
+func codes(findings []doctor.Finding) string {
 	var list []string
 	for _, f := range findings {
 		if f.Fatal {
@@ -50,7 +48,7 @@ func prepared(t *testing.T) *pgtest.Database {
 }
 
 const (
-	definer = "CREATE FUNCTION f() RETURNS int LANGUAGE sql SECURITY DEFINER RETURN 1"
+	definer = "CREATE FUNCTION f() RETURNS int LANGUAGE sql SECURITY DEFINER AS 'SELECT 1'"
 	// A member that does not inherit holds no right until it says SET ROLE.
 	joinReader = "ALTER ROLE $role NOINHERIT; GRANT $reader TO $role; "
 )
@@ -69,23 +67,39 @@ func TestAuditFindings(t *testing.T) {
 		{joinReader + "GRANT UPDATE (name) ON names TO $reader", "can-write-tables!", "public.names"},
 		{"GRANT USAGE ON item_id_seq TO $role", "can-write-sequences!", "public.item_id_seq"},
 		{"GRANT CREATE ON SCHEMA hr TO PUBLIC; GRANT CREATE ON DATABASE $db TO $role", "can-create!", "database $db, schema hr"},
-		{"ALTER DEFAULT PRIVILEGES FOR ROLE $owner IN SCHEMA hr GRANT ALL ON TABLES TO PUBLIC", "future-write-rights", "tables that $owner creates in hr."},
+		{"ALTER DEFAULT PRIVILEGES FOR ROLE $owner IN SCHEMA hr GRANT ALL ON TABLES TO PUBLIC", "future-write-rights", "tables that $owner creates in hr,"},
 		{"ALTER ROLE $role BYPASSRLS", "bypasses-row-security", "BYPASSRLS"},
 		{"GRANT pg_monitor TO $role", "broad-read-membership", "pg_read_all_stats"},
 		{definer, "security-definer-functions", "public.f()"},
 		{joinReader + definer + "; REVOKE ALL ON FUNCTION f FROM PUBLIC; GRANT ALL ON FUNCTION f TO $reader", "security-definer-functions", "public.f()"},
 		{"CREATE FUNCTION f(int) RETURNS int LANGUAGE internal AS 'int4abs'", "untrusted-language-functions", "public.f(integer)"},
 		{"CREATE FUNCTION f(q text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE q; END'", "dynamic-sql-functions", "public.f(text)"},
-		{"CREATE FUNCTION f(q text) RETURNS xml RETURN query_to_xml(q, true, true, '')", "dynamic-sql-functions", "public.f(text)"},
+		{"CREATE FUNCTION f(q text) RETURNS xml LANGUAGE sql AS $$SELECT query_to_xml(q, true, true, '')$$", "dynamic-sql-functions", "public.f(text)"},
 		{"CREATE EXTENSION pg_trgm; CREATE EXTENSION dblink", "extension-functions", "), pg_trgm ("},
-		{"ALTER ROLE $role RESET ALL", "missing-role-defaults", "default_transaction_read_only, idle_in_transaction_session_timeout, statement_timeout"},
+		{"ALTER ROLE $role RESET ALL; ALTER DATABASE $db SET temp_file_limit = '2GB'", "missing-role-defaults", "default_transaction_read_only, idle_in_transaction_session_timeout, statement_timeout"},
 		{"ALTER ROLE $role IN DATABASE $db SET statement_timeout = '0s'", "missing-role-defaults", "for statement_timeout."},
 		{"ALTER ROLE $role SET default_transaction_read_only = off", "missing-role-defaults", "for default_transaction_read_only."},
 		{`CREATE TABLE "Odd; 100%" ()`, "unreadable-tables", `public."Odd; 100%"`},
 		{"REVOKE USAGE ON SCHEMA hr FROM $role", "unreadable-tables", "hr.pay"},
+		{"CREATE TABLE login (id int, pwd text)", "unreadable-tables", "public.login"},
+		{"ALTER ROLE $role RESET temp_file_limit", "no-temp-file-limit", "temp_file_limit"},
+		{"ALTER ROLE $role CONNECTION LIMIT -1", "no-connection-limit", "no connection limit"},
+		{"ALTER TABLE item ADD apiKey text", "secret-columns", "public.item.apikey"},
+		{"CREATE TABLE login (id int, pwd text); GRANT SELECT ON login TO PUBLIC", "secret-columns", "public.login.pwd"},
+		{"CREATE TABLE login (pwd text); GRANT SELECT (pwd) ON login TO $reader; GRANT $reader TO $role", "secret-columns", "public.login.pwd"},
+		{"CREATE TABLE login (pwd text); CREATE VIEW v AS SELECT pwd AS p FROM login; GRANT SELECT ON v TO $role",
+			"reaches-closed-data", "public.v (public.login)"},
+		{"CREATE TABLE hr.t (a int) PARTITION BY LIST (a); CREATE TABLE hr.t1 PARTITION OF hr.t DEFAULT; ALTER TABLE hr.t ENABLE ROW LEVEL SECURITY; " +
+			"GRANT SELECT ON hr.t, hr.t1 TO $role; ALTER DEFAULT PRIVILEGES FOR ROLE $owner IN SCHEMA hr REVOKE ALL ON TABLES FROM $role",
+			"skips-row-security", "hr.t1 (hr.t)"},
+		{"ALTER TABLE hr.pay ENABLE ROW LEVEL SECURITY", "future-read-rights", "tables that $owner creates in hr"},
 	} {
 		t.Run(c.codes, func(t *testing.T) {
+			t.Parallel()
 			d := prepared(t)
+			if strings.Contains(c.change, "pg_write_all_data") {
+				needVersion(t, d, 14)
+			}
 			d.Admin.Exec(t, named(d, c.change))
 			findings := audit(t, readonly(d))
 			if got := codes(findings); got != c.codes {
@@ -131,7 +145,7 @@ func TestAuditIsSilentOnWhatIsHarmless(t *testing.T) {
 func TestAuditIgnoresLookalikesOnTheSearchPath(t *testing.T) {
 	d := prepared(t)
 	d.Admin.Exec(t, named(d, `GRANT DELETE ON item TO $role; ALTER ROLE $role SET search_path = public, pg_catalog;
-		CREATE FUNCTION has_table_privilege(oid, oid, text) RETURNS boolean RETURN false`))
+		CREATE FUNCTION has_table_privilege(oid, oid, text) RETURNS boolean LANGUAGE sql AS 'SELECT false'`))
 	if got := codes(audit(t, readonly(d))); got != "can-write-tables!" {
 		t.Errorf("got %q", got)
 	}
@@ -145,11 +159,11 @@ func TestTenThousandTablesGiveAShortReport(t *testing.T) {
 		COMMIT;
 	END LOOP; END $$`)
 	findings := audit(t, d.NewRole(t, "new", ""))
-	if got := codes(findings); got != "can-write-tables! missing-role-defaults unreadable-tables" {
+	if got := codes(findings); got != "can-write-tables! missing-role-defaults no-temp-file-limit no-connection-limit unreadable-tables" {
 		t.Fatalf("got %q", got)
 	}
 	wantText(t, findings[0].Problem, "s1.t1, ", " and 9995 more.")
-	wantText(t, findings[2].Fix, "run doctor again")
+	wantText(t, findings[4].Fix, "run doctor again")
 	for _, f := range findings {
 		if len(f.Problem+f.Fix) > 1000 {
 			t.Errorf("too long: %+v", f)
