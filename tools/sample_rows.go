@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"github.com/mark3labs/mcp-go/mcp"
-
-	"github.com/pgreadonly/pgreadonly/internal/catalog"
 )
 
 const (
 	defaultSampleRows = 20
-	mostSampleRows    = 500
+	// defaultProfileRows are few, since the profile shows the values.
+	defaultProfileRows = 3
+	maxSampleRows      = 500
 )
 
 var sampleRows = builtin{
@@ -19,58 +19,46 @@ var sampleRows = builtin{
 	parameters: []mcp.ToolOption{
 		mcp.WithString("table_name", mcp.Required()),
 		mcp.WithString("schema_name"),
-		mcp.WithInteger("row_limit", mcp.Description("1 to 500, default 20")),
-		mcp.WithBoolean("profile", mcp.Description("Add null share, distinct count, range and commonest values")),
+		mcp.WithInteger("row_limit", mcp.Description("1 to 500, default 20, or 3 with profile")),
+		mcp.WithBoolean("profile", mcp.Description("Add null share, distinct count, range, commonest values, JSON keys")),
 	},
 	run: runSampleRows,
 }
 
 func runSampleRows(ctx context.Context, c *call) ([]string, error) {
-	name, schema, wantsProfile := c.args.requiredText("table_name"), c.args.text("schema_name"), c.args.boolean("profile")
-	layout := c.limits.layout()
-	layout.MaxRows = min(max(c.args.integer("row_limit", defaultSampleRows), 1), mostSampleRows, c.limits.MaxRows)
+	name, schema, withProfile := c.args.requiredText("table_name"), c.args.text("schema_name"), c.args.boolean("profile")
+	layout, defaultRows := c.limits.layout(), defaultSampleRows
+	if withProfile {
+		layout.MaxBytes, defaultRows = c.limits.MaxBytes/2, defaultProfileRows
+	}
+	layout.MaxRows = min(max(c.args.integer("row_limit", defaultRows), 1), maxSampleRows, c.limits.MaxRows)
 	if c.args.problem != nil {
 		return nil, c.args.problem
 	}
-	tables, err := c.catalog.Resolve(ctx, name, schema, catalog.WithColumns)
+	tables, err := c.catalog.TablesToSample(ctx, name, schema, withProfile)
 	if err != nil {
 		return nil, err
 	}
 	if len(tables) > 1 {
 		return nil, argumentError("table_name", "takes one table here")
 	}
-	var profile *catalog.Profile
-	if wantsProfile {
-		if profile, err = c.catalog.Profile(ctx, tables[0]); err != nil {
-			return nil, err
-		}
-		layout.MaxBytes -= fitProfile(profile, c.limits.MaxBytes/2)
-	}
-	result, err := c.catalog.Sample(ctx, tables[0], layout)
+	table := tables[0]
+	c.record.Table = table.Qualified
+	sample, err := c.catalog.Sample(ctx, table, layout, withProfile)
 	if err != nil {
 		return nil, err
 	}
-	defer result.Release()
-	p := pageOf(result, layout.MaxRows)
-	if result.MoreRows {
+	defer sample.Release()
+	p := pageOf(sample.Result, layout.MaxRows)
+	if sample.MoreRows {
 		p.leaveOut("More rows exist; query for the ones you need.")
 	}
-	if profile != nil {
-		p.Profile = profile
-		result.CutValues = result.CutValues || profile.CutValues
-		if len(profile.Columns) < len(result.Columns) {
-			p.leaveOut("The profile covers the first %d columns; query for the others.", len(profile.Columns))
-		}
+	if sample.Count() == 0 {
+		p.addNote(rowSecurityNote(table))
 	}
-	c.noteBytes(&p, result)
-	return c.reply(p, result.Rows()), nil
-}
-
-// fitProfile drops the last columns until the profile fits, and returns the bytes that it then takes.
-func fitProfile(profile *catalog.Profile, room int) int {
-	const keyAndNote = 100
-	for len(profile.Columns) > 0 && len(encode(profile))+keyAndNote > room {
-		profile.Columns = profile.Columns[:len(profile.Columns)-1]
+	if withProfile {
+		addProfile(&p, table, sample, c.limits.MaxBytes-layout.MaxBytes)
 	}
-	return len(encode(profile)) + keyAndNote
+	c.noteBytes(&p, sample.Result)
+	return c.reply(p, sample.Rows()), nil
 }

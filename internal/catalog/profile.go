@@ -1,9 +1,8 @@
 package catalog
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,137 +10,168 @@ import (
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
-var sizeQuery = query("size")
-
 const (
-	mostProfiledColumns = 100
-	mostProfiledRows    = 30_000
-	// mostProfiledValues takes fewer rows from a wide table.
-	mostProfiledValues  = 300_000
-	longestProfileValue = 60
+	maxProfiledColumns = 100
+	maxProfiledRows    = 30_000
+	// maxProfiledValues takes fewer rows from a wide table.
+	maxProfiledValues = 300_000
+	// maxListedValues is how many values, or keys of documents, are few enough to list them all.
+	maxListedValues = 25
+	maxCommonest    = 5
+	// MaxProfileValue is how many characters of a value a profile shows.
+	MaxProfileValue = 60
 )
 
-// Profile sums up the columns of a table, or of a sample of it.
+// Profile sums up the first columns of a table, or of a sample of its rows.
 type Profile struct {
-	// Exact means that every row and every value was read whole.
-	Exact   bool            `json:"exact"`
-	Basis   string          `json:"basis"`
-	Rows    int64           `json:"rows"`
-	Columns []ColumnProfile `json:"columns"`
-	// CutValues says that a value shown ends in db.CutMark.
-	CutValues bool `json:"-"`
+	// Percent is how many of the table's pages were read, at random. Capped means that the read then stopped early.
+	Percent float64
+	Capped  bool
+	Rows    int64
+	// Columns has nil for one that is hidden.
+	Columns []*ColumnProfile
 }
 
-// ColumnProfile sums up one column.
+// ColumnProfile sums up one column. Its texts have one character more than MaxProfileValue if they are cut.
 type ColumnProfile struct {
-	Name      string          `json:"name"`
-	NullShare json.Number     `json:"nullShare"`
-	Distinct  int64           `json:"distinct"`
-	Min       json.RawMessage `json:"min,omitempty"`
-	Max       json.RawMessage `json:"max,omitempty"`
-	// Commonest holds a value and its count for each of the most frequent values that repeat.
-	Commonest [][2]any `json:"commonest,omitempty"`
-}
-
-type columnFigures struct {
 	Rows, Nulls, Distinct int64
-	AnyCut                bool
-	Min, Max              *string
-	Commonest             []string
-	Counts                []int64
+	// AnyCut means that some values were compared by their start.
+	AnyCut   bool
+	Min, Max *string
+	// Commonest holds every value if there are few, or else the most frequent that repeat. Keys does so for documents.
+	Commonest, Keys []Count
+	// DelimitedRows hold a character that may part a list, and Delimited has some of their values.
+	DelimitedRows int64
+	Delimited     []string
 }
 
-// Profile reads a bounded number of rows as the role, so that column grants and row security hold.
-func (c Catalog) Profile(ctx context.Context, table Table) (*Profile, error) {
-	width := min(len(table.Columns), mostProfiledColumns)
-	if width == 0 {
-		return &Profile{Basis: "no columns"}, nil
-	}
-	limit := min(mostProfiledRows, mostProfiledValues/width)
-	var size []struct{ Rows float64 }
-	if err := c.DB.Fetch(ctx, db.Into(&size, sizeQuery(), db.Integer(int64(table.OID)))); err != nil {
-		return nil, err
-	}
-	// Aiming at half the limit keeps LIMIT from cutting the sample off before the table's last pages.
-	percent := 100.0
-	if len(size) == 1 && size[0].Rows > float64(limit) {
-		percent = 100 * float64(limit) / 2 / size[0].Rows
-	}
-	statement, err := sqlguard.Trust(profileSQL(table, width, percent, limit+1))
-	if err != nil {
-		return nil, err
-	}
-	figures, err := db.Collect[columnFigures](ctx, c.DB, statement)
-	if err != nil {
-		return nil, err
-	}
-	types, err := c.DB.Types(ctx, table.ColumnTypes[:width])
-	if err != nil {
-		return nil, err
-	}
-	profile := &Profile{Exact: true, Basis: "all rows", Rows: figures[0].Rows}
-	switch {
-	case percent < 100 && profile.Rows > int64(limit):
-		profile.Exact, profile.Basis = false, "the first rows of random pages"
-	case percent < 100:
-		profile.Exact, profile.Basis = false, fmt.Sprintf("a random %s%% of the table's pages", significant(percent, 2))
-	case profile.Rows > int64(limit):
-		profile.Exact, profile.Basis = false, "the first rows"
-	}
-	anyCut := false
-	for i, f := range figures {
-		profile.add(table.Columns[i], types[i], f)
-		anyCut = anyCut || f.AnyCut
-	}
-	if anyCut {
-		profile.Exact = false
-		profile.Basis += fmt.Sprintf(", comparing long values by their first %d characters", longestSampleValue)
-	}
-	return profile, nil
+// Count says how many rows hold a value or a key.
+type Count struct {
+	Text string
+	Rows int64
+	// Among is the number of distinct keys.
+	Among int64
 }
 
-func (p *Profile) add(name string, columnType *db.Type, f columnFigures) {
-	encode := func(text string) json.RawMessage {
-		value, cut := columnType.AppendCut(nil, db.Text(text), longestProfileValue)
-		p.CutValues = p.CutValues || cut
-		return value
+// Delimiter returns what parts the items if the column's text is a list, or else "".
+func (c *ColumnProfile) Delimiter() string {
+	if c.DelimitedRows*20 < c.Rows-c.Nulls {
+		return ""
 	}
-	column := ColumnProfile{Name: name, Distinct: f.Distinct, NullShare: share(f.Nulls, f.Rows)}
-	if f.Min != nil {
-		column.Min, column.Max = encode(*f.Min), encode(*f.Max)
-	}
-	for i, value := range f.Commonest {
-		column.Commonest = append(column.Commonest, [2]any{encode(value), f.Counts[i]})
-	}
-	p.Columns = append(p.Columns, column)
+	return delimiterOf(c.Delimited)
 }
 
-// share has enough digits that it reads 0 or 1 only when it is.
-func share(part, whole int64) json.Number {
-	return json.Number(significant(float64(part)/float64(max(whole, 1)), 5))
+// profileRead reads a bounded number of rows of the columns that are shown.
+type profileRead struct {
+	table   *ReadableTable
+	shown   []int
+	limit   int
+	percent float64
+	figures []ColumnProfile
 }
 
-func significant(number float64, digits int) string {
-	return strconv.FormatFloat(number, 'g', digits, 64)
+func newProfileRead(table *ReadableTable, hidden []bool) *profileRead {
+	r := &profileRead{table: table, percent: 100}
+	for i := range min(len(table.Columns), maxProfiledColumns) {
+		if !hidden[i] {
+			r.shown = append(r.shown, i)
+		}
+	}
+	r.limit = min(maxProfiledRows, maxProfiledValues/max(len(r.shown), 1))
+	if table.estimatedRows > float64(r.limit) {
+		// Aiming at half the limit keeps LIMIT from cutting the sample off before the table's last pages.
+		r.percent = 100 * float64(r.limit) / 2 / table.estimatedRows
+	}
+	return r
 }
 
-func profileSQL(table Table, width int, percent float64, limit int) string {
-	selected, summaries := make([]string, width), make([]string, width)
-	for i := range width {
-		selected[i] = fmt.Sprintf("%s AS c%d", table.bounded(i), i)
-		class := table.ColumnClasses[i]
-		summaries[i] = strings.NewReplacer(
-			":column", "c"+strconv.Itoa(i),
-			":printed", table.printed("value"),
-			":has_order", strconv.FormatBool(class == "ordered" || class == "text"),
-			":may_be_cut", strconv.FormatBool(class != "ordered"),
-			":longest", strconv.Itoa(longestSampleValue),
-		).Replace(sqlFile("profile_column"))
+func (r *profileRead) reads() ([]db.Read, error) {
+	if r.shown == nil {
+		return nil, nil
+	}
+	statement, err := sqlguard.Trust(r.table.profileSQL(r.shown, r.percent, r.limit+1))
+	return []db.Read{db.Select(&r.figures, statement)}, err
+}
+
+func (r *profileRead) result() *Profile {
+	p := &Profile{Percent: r.percent, Columns: make([]*ColumnProfile, min(len(r.table.Columns), maxProfiledColumns))}
+	for i, figures := range r.figures {
+		p.Columns[r.shown[i]] = figures.trimmed(r.table.Columns[r.shown[i]])
+		p.Rows, p.Capped = figures.Rows, figures.Rows > int64(r.limit)
+	}
+	return p
+}
+
+// holdsSecret reports whether text is a JSON document, or the start of one, with a key that looks secret.
+func holdsSecret(text string) bool {
+	_, masked := db.MaskKeys([]byte(text), db.IsSecretKey)
+	return masked
+}
+
+// trimmed drops the counts that would say little, and the values that would say too much.
+func (c *ColumnProfile) trimmed(column ReadableColumn) *ColumnProfile {
+	once := func(count Count) bool { return count.Rows == 1 }
+	// The start of an embedding or of a document does not tell it from another.
+	long := !column.hasOrder() && slices.ContainsFunc(c.Commonest, func(count Count) bool { return len(count.Text) > MaxProfileValue })
+	if c.Distinct > maxListedValues || long {
+		c.Commonest = slices.DeleteFunc(c.Commonest[:min(len(c.Commonest), maxCommonest)], once)
+	}
+	if slices.ContainsFunc(c.Commonest, func(count Count) bool { return holdsSecret(count.Text) }) {
+		c.Commonest = nil
+	}
+	if c.Min != nil && (holdsSecret(*c.Min) || holdsSecret(*c.Max)) {
+		c.Min, c.Max = nil, nil
+	}
+	if len(c.Keys) > 0 && c.Keys[0].Among > maxListedValues && !once(c.Keys[0]) {
+		c.Keys = slices.DeleteFunc(c.Keys, once)
+	}
+	return c
+}
+
+func (t *ReadableTable) profileSQL(shown []int, percent float64, limit int) string {
+	var selected, summaries []string
+	for _, i := range shown {
+		column, value, keys := t.Columns[i], "c"+strconv.Itoa(i), "NULL::pg_catalog.text[]"
+		// A value that has an order of its own, as citext or numeric has, is compared whole.
+		whole := column.hasOrder() && !column.isPlainText()
+		if whole {
+			selected = append(selected, column.Quoted+" AS "+value)
+		} else {
+			selected = append(selected, t.bounded(column)+" AS "+value)
+		}
+		if column.isDocument() {
+			keys = "k" + strconv.Itoa(i)
+			selected = append(selected, t.keysOf(column)+" AS "+keys)
+		}
+		summaries = append(summaries, strings.NewReplacer(
+			":column", value, ":keys", keys,
+			":whole", t.printed("value", MaxSampleValue), ":shown", t.printed("value", MaxProfileValue),
+			":has_order", strconv.FormatBool(column.hasOrder()), ":may_be_cut", strconv.FormatBool(!whole),
+			":is_text", strconv.FormatBool(column.IsString()), ":is_document", strconv.FormatBool(column.isDocument()),
+			":max_length", strconv.Itoa(MaxSampleValue), ":max_listed", strconv.Itoa(maxListedValues),
+		).Replace(sqlFile("profile_column")))
 	}
 	sampling := ""
 	if percent < 100 {
 		sampling = fmt.Sprintf(" TABLESAMPLE pg_catalog.system (%g)", percent)
 	}
 	return fmt.Sprintf("WITH sample AS MATERIALIZED (SELECT %s FROM %s%s LIMIT %d)\n%s",
-		strings.Join(selected, ", "), table.Qualified, sampling, limit, strings.Join(summaries, "UNION ALL\n"))
+		strings.Join(selected, ", "), t.Qualified, sampling, limit, strings.Join(summaries, "UNION ALL\n"))
+}
+
+// keysOf selects the first keys of a whole document, if it is an object.
+func (t *ReadableTable) keysOf(column ReadableColumn) string {
+	const maxKeys = 200
+	kind, document := strings.TrimSuffix(column.Output, "_out"), column.Quoted
+	if kind == "json" {
+		// json, unlike jsonb, stores escapes that text cannot hold, and fails only when it is taken apart.
+		unreadable := `\\u[0-9a-f]{4}`
+		if t.Encoding == "UTF8" {
+			unreadable = `\\u(0000|d[89a-f][0-9a-f]{2})`
+		}
+		document = fmt.Sprintf(`pg_catalog.regexp_replace(%s::pg_catalog.text, '%s', '\\u003f', 'gi')::pg_catalog.json`, document, unreadable)
+	}
+	return fmt.Sprintf(`CASE WHEN pg_catalog.%[1]s_typeof(%[2]s) OPERATOR(pg_catalog.=) 'object'
+		THEN ARRAY(SELECT %[3]s FROM pg_catalog.%[1]s_object_keys(%[2]s) key LIMIT %[4]d) END`,
+		kind, document, t.start("key", MaxProfileValue), maxKeys)
 }

@@ -26,6 +26,9 @@ type ReadableTable struct {
 	HasClosedColumns bool
 	RowSecurity      RowSecurity
 	Columns          []ReadableColumn
+
+	// estimatedRows is set for a profile, if random pages of the table make a fair sample.
+	estimatedRows float64
 }
 
 // RowSecurity says what policies do to the rows that the role sees of a table, or of the tables under a view.

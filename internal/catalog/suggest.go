@@ -69,11 +69,7 @@ func (c Catalog) NearestFunctions(ctx context.Context, name string) ([]string, e
 // nearestNames ranks the names as they arrive, so that it never holds a large catalog's.
 func (c Catalog) nearestNames(ctx context.Context, name string, names sqlguard.Statement, args ...[]byte) ([]string, error) {
 	finder := nearest.To[string](name)
-	var rows []struct{ Name, SQL string }
-	err := c.DB.Fetch(ctx, db.Into(&rows, names, args...))
-	for _, row := range rows {
-		finder.Offer(row.Name, row.SQL)
-	}
+	err := c.DB.Fetch(ctx, db.Each(func(row struct{ Name, SQL string }) { finder.Offer(row.Name, row.SQL) }, names, args...))
 	return finder.Best(), err
 }
 

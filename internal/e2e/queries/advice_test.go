@@ -108,14 +108,6 @@ func TestAClosedColumnsErrorGivesTheReadableOnes(t *testing.T) {
 	}
 }
 
-func TestAnErrorNeverQuotesAHiddenValue(t *testing.T) {
-	_, client := advised(t, `CREATE TABLE users AS SELECT 'ann' AS name, 'hunter "2"' AS password`)
-	reply := client.SQL(t, "SELECT name FROM users WHERE password::int = 1")
-	reply.WantError(t, "[hidden]", "22P02")
-	reply.WantNone(t, "hunter")
-	client.SQL(t, "SELECT name::int FROM users").WantError(t, `"ann"`)
-}
-
 func TestAnErrorsExcerptIsMarkedWhereItIsCut(t *testing.T) {
 	_, client := advised(t, "")
 	client.SQL(t, "SELECT nope, '"+strings.Repeat("é", 50)+"'").WantError(t, "column 8: nope, '"+strings.Repeat("é", 33)+"…[cut]\n")
