@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/secret"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
@@ -21,8 +19,7 @@ const (
 	undefinedSchema   = "3F000"
 	syntaxError       = "42601"
 	noPrivilege       = "42501"
-	// These two are classes of SQLSTATE.
-	dataErrors      = "22"
+	// statementErrors is a class of SQLSTATE.
 	statementErrors = "42"
 )
 
@@ -31,6 +28,9 @@ const adviceTimeout = 2 * time.Second
 
 // explainFailure adds to the database's error on a caller's own statement its place, and the fix where one is known.
 func (c *call) explainFailure(ctx context.Context, err error, statement sqlguard.Statement) error {
+	if own, ok := errors.AsType[*db.Error](err); ok && own.Kind == db.Timeout && strings.Contains(own.Message, "57014") && !statement.IsExplain() {
+		return annotate(err, c.explainTimeout(ctx, statement))
+	}
 	return c.advise(ctx, locate(err, statement.Text()), statement)
 }
 
@@ -43,22 +43,10 @@ func (c *call) advise(ctx context.Context, err error, statement sqlguard.Stateme
 	}
 	ctx, cancel := context.WithTimeout(ctx, adviceTimeout)
 	defer cancel()
-	if c.mayQuoteSecret(raised, statement) {
-		raised.Message, raised.Detail = quotedValue.ReplaceAllLiteralString(raised.Message, secret.Placeholder), ""
-		return err
-	}
 	if raised.Code == undefinedColumn && raised.Hint != "" && c.catalog.NamesClosedColumn(ctx, raised.Hint, statement.Names()) {
 		raised.Hint = ""
 	}
 	return annotate(err, c.fixFor(ctx, raised, statement))
-}
-
-var quotedValue = regexp.MustCompile(`(?s)["«»„].*["«»“]`)
-
-// mayQuoteSecret finds an error about a stored value, as from password::int, in a statement that names a secret column.
-func (c *call) mayQuoteSecret(raised *db.SQLError, statement sqlguard.Statement) bool {
-	return strings.HasPrefix(raised.Code, dataErrors) && raised.Offset < 0 &&
-		slices.ContainsFunc(statement.Names(), func(name string) bool { return c.db.Secrets().Hides("", "", name, "") })
 }
 
 // fixFor goes by SQLSTATE and routine, since messages follow the server's language.
