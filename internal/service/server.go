@@ -81,7 +81,6 @@ func (s *runningServer) transportOptions() transport.Options {
 	options := s.Transport
 	options.Recorder = s.kit.Recorder
 	options.CallTimeout = db.CallTimeout(s.Source.Timeout)
-	options.CallsAtOnce = max(64, 2*s.Source.PoolSize)
 	options.Ready = s.sources.ready
 	return options
 }

@@ -1,71 +1,83 @@
 package transport
 
 import (
-	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"golang.org/x/sync/semaphore"
 )
 
-const (
-	// mostWeight bounds the messages that are handled at once.
-	mostWeight = 256
-	// shortBody is handled without a turn, so that ordinary calls and cancel notifications never queue for one.
-	shortBody = 4 << 10
-	// ordinaryBody holds the longest SQL text, and is read without a turn, so that a slow sender holds nobody up.
-	ordinaryBody = 128 << 10
-)
+// firstRead is the most that a body is given before any of it has arrived.
+const firstRead = 16 << 10
 
-// weightOf stands for the memory that handling a message takes. SQL text grows to many times its size as tokens, but
-// is refused past 100 KB, so the largest message weighs no more than three of those, and leaves room for another.
-func weightOf(size int) int64 { return int64(min(1+size/1500, 180)) }
-
-// bodies is shared by the whole process, as its memory is.
-var bodies = semaphore.NewWeighted(mostWeight)
-
-// readInTurn returns a request's body once there is room to handle it, or answers the request itself.
-// Many large requests at once would take gigabytes.
-func readInTurn(w http.ResponseWriter, r *http.Request) (_ []byte, endTurn func(), ok bool) {
-	body := bytes.NewBuffer(make([]byte, 0, min(r.ContentLength, ordinaryBody)+bytes.MinRead))
-	endTurn = func() {}
-	_, err := body.ReadFrom(io.LimitReader(r.Body, ordinaryBody+1))
+// receivePost reads and decodes a request's body, or answers the request itself and returns nil. The body counts against
+// its client until the caller calls release.
+func (s *Server) receivePost(from sender, w http.ResponseWriter, r *http.Request) (_ *exchange, release func()) {
+	// net/http also cancels a request whose read fails, which ends any wait for room.
+	upload := s.buffers.open(func() { _ = http.NewResponseController(w).SetReadDeadline(time.Now()) })
+	body, err := readBody(http.MaxBytesReader(w, r.Body, maxInput), r.ContentLength, upload)
+	if err != nil {
+		refuseBody(w, r, err, upload.close())
+		return nil, nil
+	}
+	x := s.receive(from, body)
 	switch {
-	case err != nil || body.Len() <= shortBody:
-	case body.Len() <= ordinaryBody:
-		endTurn, err = takeTurn(r.Context(), body.Len())
-	default:
-		if endTurn, err = takeTurn(r.Context(), maxMessage); err == nil {
-			_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, maxMessage-int64(body.Len())))
+	case len(x.requests) == 0:
+		w.WriteHeader(http.StatusAccepted)
+	case s.hasScopes(x, w, r):
+		return x, func() {
+			if dropped := upload.close(); dropped {
+				w.Header().Set("Connection", "close")
+			}
 		}
 	}
-	if err != nil {
-		endTurn()
-		refuseBody(w, err)
-	}
-	return body.Bytes(), endTurn, err == nil
+	upload.close()
+	return nil, nil
 }
 
-func takeTurn(ctx context.Context, size int) (endTurn func(), _ error) {
-	if err := await(ctx, bodies, weightOf(size)); err != nil {
-		return func() {}, err
+// readBody takes memory only as the body arrives, whatever length the client has announced.
+func readBody(source io.Reader, announced int64, upload *holder) (body []byte, err error) {
+	if announced > maxInput {
+		// A client that is still sending would miss the answer.
+		_, err = io.Copy(io.Discard, source)
+		return nil, err
 	}
-	return func() { bodies.Release(weightOf(size)) }, nil
+	if announced < 0 {
+		announced = maxInput
+	}
+	for err == nil {
+		if len(body) == cap(body) {
+			// One byte more lets the last read report the end.
+			size := min(max(2*len(body), firstRead), int(announced)+1)
+			upload.add(size - len(body))
+			body = append(make([]byte, 0, size), body...)
+		}
+		var n int
+		n, err = source.Read(body[len(body):cap(body)])
+		body = body[:len(body)+n]
+		upload.progress()
+	}
+	if errors.Is(err, io.EOF) {
+		return body, nil
+	}
+	return nil, err
 }
 
-func refuseBody(w http.ResponseWriter, err error) {
-	status, reason := http.StatusBadRequest, "the request's body did not arrive whole"
+func refuseBody(w http.ResponseWriter, r *http.Request, err error, dropped bool) {
+	status, failure := http.StatusBadRequest, invalidRequest("the request's body did not arrive whole")
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		status, reason = http.StatusRequestEntityTooLarge, fmt.Sprintf("request body exceeds %d bytes", maxMessage)
-	} else if errors.Is(err, errNoTurn) {
-		status, reason = http.StatusServiceUnavailable, err.Error()
+		status, failure = http.StatusRequestEntityTooLarge, invalidRequest("request body exceeds %d bytes", maxInput)
+	} else if dropped {
+		status, failure = http.StatusServiceUnavailable, &rpcError{Code: mcp.INTERNAL_ERROR, Message: errBusy.Error()}
 		w.Header().Set("Retry-After", "1")
+		// A client that is only one of too many gets a moment to finish, so that it can read the answer.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
+		_, _ = io.CopyN(io.Discard, r.Body, maxInput)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = encoderTo(w).Encode(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, reason, nil))
+	w.Header().Set("Connection", "close")
+	reply := failed(failure)
+	reply.status = status
+	writeReply(w, reply)
 }

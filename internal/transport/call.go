@@ -2,98 +2,98 @@ package transport
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
-	"golang.org/x/sync/semaphore"
 
-	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 )
 
-const (
-	// shortAnswer is written without a turn, so that it never queues behind a slow reader.
-	shortAnswer = 64 << 10
-	// mostAnswerBytes bounds the larger answers that are being encoded and written at once.
-	mostAnswerBytes = 4 << 20
-	longestTurnWait = 8 * time.Second
-)
-
-// answers is shared by the whole process, as its memory is.
-var answers = semaphore.NewWeighted(mostAnswerBytes)
-
-// arrival follows one message from the door to its answer.
-type arrival struct {
-	at time.Time
-	// answerBytes is what its answer holds of answers.
-	answerBytes int64
+// startCall gives a call its deadline, and lets a cancel notification find it.
+func (x *exchange) startCall(r *request) {
+	ctx, cancel := context.WithDeadline(r.ctx, x.arrived.Add(x.server.CallTimeout))
+	forget, added := x.server.running.add(x.session, r.id, cancel)
+	if !added {
+		cancel()
+		// With the ID, the client would take this for the answer to its first call.
+		r.id, r.failure = nil, invalidRequest("the request ID is already in use")
+		return
+	}
+	r.ctx, r.finish = ctx, func() { forget(); cancel() }
 }
 
-type arrivalKey struct{}
-
-// arrive starts the clock for a message. The caller calls leave once any answer is written.
-func arrive(ctx context.Context) (_ context.Context, leave func()) {
-	a := &arrival{at: time.Now()}
-	return context.WithValue(ctx, arrivalKey{}, a), func() { answers.Release(a.answerBytes) }
-}
-
-// limitCall ends a call in time for the client, counting every wait, and bounds the memory that results take.
-func (s *Server) limitCall(next server.ToolHandlerFunc) server.ToolHandlerFunc {
-	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		a := ctx.Value(arrivalKey{}).(*arrival)
-		ctx, cancel := context.WithDeadline(ctx, a.at.Add(s.CallTimeout))
-		defer cancel()
-		// Otherwise finished results would pile up behind slow readers, as fast as the database makes them.
-		if await(ctx, s.calls, 1) != nil {
-			return s.giveUpWaiting(ctx, request, a), nil
+// callTool leaves the log line to the tool, if the call gets that far.
+func (x *exchange) callTool(r *request) (*buffer, *rpcError) {
+	handler := x.endpoint.handlers[r.tool]
+	if handler == nil {
+		return nil, invalidParams("tool '%s' not found", shorten(r.tool))
+	}
+	if x.busy {
+		outcome := "busy"
+		if errors.Is(r.ctx.Err(), context.Canceled) {
+			outcome = "cancelled"
 		}
-		defer s.calls.Release(1)
-		result, err := next(ctx, request)
-		if err != nil {
-			return nil, err
+		x.recordUnserved(r, outcome)
+		return x.encodeResult(r, mcp.NewToolResultError(errBusy.Error())), nil
+	}
+	result, err := handler(r.ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: r.tool, RawArguments: json.RawMessage(r.arguments)}})
+	if err != nil {
+		return nil, errInternal
+	}
+	return x.encodeResult(r, result), nil
+}
+
+// encodeResult writes each text once. mcp-go's own marshalling would copy it three times.
+func (x *exchange) encodeResult(r *request, result *mcp.CallToolResult) *buffer {
+	const envelope, perBlock = 256, 32
+	size := envelope + len(r.id)
+	for _, block := range result.Content {
+		length := len(block.(mcp.TextContent).Text)
+		size += perBlock + length + length/8
+	}
+	response := newResponse(r.id, "result", size)
+	out := append(response.bytes, `{"content":[`...)
+	for i, block := range result.Content {
+		if i > 0 {
+			out = append(out, ',')
 		}
-		if size := min(encodedSize(result), mostAnswerBytes); size > shortAnswer {
-			if await(ctx, answers, size) != nil {
-				return s.giveUpWaiting(ctx, request, a), nil
-			}
-			a.answerBytes = size
-		}
-		return result, nil
+		out = append(appendString(append(out, `{"type":"text","text":`...), block.(mcp.TextContent).Text), '}')
 	}
+	out = append(out, ']')
+	if result.IsError {
+		out = append(out, `,"isError":true`...)
+	}
+	if r.modern {
+		out = append(out, `,"resultType":"complete","_meta":{"`+mcp.MetaKeyServerInfo+`":{"name":"`+serverName+`","version":`...)
+		out = append(appendString(out, x.server.Version), "}}"...)
+	}
+	response.bytes = escapeLineBreaks(append(out, "}}"...))
+	return response
 }
 
-func (s *Server) giveUpWaiting(ctx context.Context, request mcp.CallToolRequest, a *arrival) *mcp.CallToolResult {
-	outcome := "busy"
-	if errors.Is(ctx.Err(), context.Canceled) {
-		outcome = "cancelled"
-	}
-	s.Recorder.Call(ctx, telemetry.Call{Caller: auth.CallerFrom(ctx).Name, Tool: request.Params.Name, Outcome: outcome, Duration: time.Since(a.at)})
-	return mcp.NewToolResultError(errNoTurn.Error())
+// recordUnserved writes the log line of a call that its tool did not answer.
+func (x *exchange) recordUnserved(r *request, outcome string) {
+	x.server.Recorder.Call(context.Background(), telemetry.Call{
+		Caller: x.caller.Name, Tool: x.endpoint.toolLabel(&r.message), Outcome: outcome, Duration: time.Since(x.arrived),
+	})
 }
 
-var errNoTurn = errors.New("The server is busy. Try again shortly.")
-
-// await takes a share of a budget, waiting a while for it if need be.
-func await(ctx context.Context, budget *semaphore.Weighted, share int64) error {
-	if budget.TryAcquire(share) {
-		return nil
+func outcomeOf(failure *rpcError) string {
+	if failure == errInternal {
+		return "internal_error"
 	}
-	ctx, cancel := context.WithTimeout(ctx, longestTurnWait)
-	defer cancel()
-	if budget.Acquire(ctx, share) != nil {
-		return errNoTurn
-	}
-	return nil
+	return telemetry.Refused
 }
 
-// encodedSize allows for mcp-go writing each of < > & in six bytes.
-func encodedSize(result *mcp.CallToolResult) (size int64) {
-	for _, content := range result.Content {
-		text := mcp.GetTextFromContent(content)
-		size += int64(len(text) + 5*(strings.Count(text, "<")+strings.Count(text, ">")+strings.Count(text, "&")))
+// toolLabel keeps the names that clients make up out of the log and the metrics.
+func (e *endpoint) toolLabel(m *message) string {
+	switch {
+	case !m.isCall():
+		return ""
+	case e.handlers[m.tool] == nil:
+		return "(unknown)"
 	}
-	return size
+	return m.tool
 }

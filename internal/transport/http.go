@@ -1,11 +1,9 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -35,7 +33,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(s.Recorder.Log.Handler(), slog.LevelWarn),
-		// Otherwise "OPTIONS *" would be answered before the door.
+		// Otherwise "OPTIONS *" would be answered before its Host is checked.
 		DisableGeneralOptionsHandler: true,
 	}
 	web.RegisterOnShutdown(s.endStreamsAfterCalls)
@@ -59,17 +57,20 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /{$}", plainText("pgreadonly serves MCP at /mcp"))
 	mux.HandleFunc("GET /healthz", plainText("ok"))
 	mux.HandleFunc("GET /readyz", s.readiness())
-	mux.Handle("GET /metrics", s.authenticate(s.Recorder))
-	metadata := func(w http.ResponseWriter, r *http.Request) { s.door.Load().Metadata().ServeHTTP(w, r) }
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		if _, ok := s.authenticate(w, r); ok {
+			s.Recorder.ServeHTTP(w, r)
+		}
+	})
+	metadata := func(w http.ResponseWriter, r *http.Request) { s.authenticator().Metadata().ServeHTTP(w, r) }
 	mux.HandleFunc(auth.MetadataPath, metadata)
 	mux.HandleFunc(auth.MetadataPath+"/", metadata)
 
-	messages := s.authenticate(s.inToolset(serveMessage))
 	for _, pattern := range []string{"/mcp", "/mcp/{$}", "/mcp/{toolset}", "/mcp/{toolset}/{$}"} {
-		mux.Handle(pattern, messages)
+		mux.Handle(pattern, s.inToolset(s.serveStreamable))
 	}
 	for _, pattern := range []string{"/mcp/sse", "/mcp/{toolset}/sse"} {
-		mux.Handle(pattern, s.authenticate(s.inToolset(s.serveStream)))
+		mux.Handle(pattern, s.inToolset(s.serveSSE))
 	}
 	return mux
 }
@@ -78,25 +79,18 @@ func plainText(text string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, text) }
 }
 
-func (s *Server) inToolset(serve func(*endpoint, http.ResponseWriter, *http.Request)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// inToolset authenticates first, so that strangers cannot tell which toolsets exist.
+func (s *Server) inToolset(serve func(sender, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		caller, ok := s.authenticate(w, r)
+		if !ok {
+			return
+		}
 		if e := s.endpoint(r.PathValue("toolset")); e != nil {
-			serve(e, w, r)
+			serve(sender{endpoint: e, caller: caller}, w, r)
 		} else {
 			http.Error(w, "no such toolset", http.StatusNotFound)
 		}
-	})
-}
-
-func serveMessage(e *endpoint, w http.ResponseWriter, r *http.Request) {
-	ctx, leave := arrive(r.Context())
-	defer leave()
-	r = r.WithContext(ctx)
-	if body, endTurn, ok := readInTurn(w, r); ok {
-		defer endTurn()
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		offerSessionID(w, r)
-		e.streamable.ServeHTTP(w, r)
 	}
 }
 

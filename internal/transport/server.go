@@ -1,34 +1,30 @@
-// Package transport serves toolsets over stdio, Streamable HTTP and SSE, and guards the HTTP door.
+// Package transport serves toolsets over stdio, Streamable HTTP and SSE, and decides which HTTP requests get that far.
+//
+// Each transport turns its input into an exchange and writes that exchange's reply. Tool calls are decoded and encoded
+// here, once. mcp-go answers the other methods.
 package transport
 
 import (
 	"context"
-	"errors"
-	"log/slog"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 )
 
-// maxMessage bounds an HTTP body and a stdio line.
-const maxMessage = 4 << 20
+const serverName = "postgres-readonly"
 
 // Options are fixed for a server's life.
 type Options struct {
 	Version  string
 	Recorder *telemetry.Recorder
-	// CallTimeout is the longest that a tool call takes.
+	// CallTimeout bounds a tool call, from its arrival.
 	CallTimeout time.Duration
-	// CallsAtOnce is how many tool calls may be under way, those that wait for a connection included.
-	CallsAtOnce int
 	// Ready tells whether the databases answer.
 	Ready func(context.Context) error
 
@@ -39,7 +35,8 @@ type Options struct {
 // Toolset is what one endpoint serves.
 type Toolset struct {
 	Instructions string
-	Tools        []server.ServerTool
+	// Tools get their arguments in RawArguments, and answer with text blocks.
+	Tools []server.ServerTool
 	// Scopes holds, by a tool's name, the OAuth scopes that a call of it needs.
 	Scopes map[string][]string
 }
@@ -47,92 +44,64 @@ type Toolset struct {
 // Server serves toolsets by name. The name "" stands for every tool.
 type Server struct {
 	Options
-	door  atomic.Pointer[auth.Authenticator]
-	calls *semaphore.Weighted
-	// streams maps each open SSE stream's key to its conversation.
+	config atomic.Pointer[config]
+
+	running      runningCalls
+	buffers      buffers
+	longMessages longMessages
+	// streams maps each open SSE stream's key to the stream.
 	streams sync.Map
-
-	mutex     sync.RWMutex
-	endpoints map[string]*endpoint
 }
 
-// endpoint outlasts reloads, and so do its open stdio and SSE sessions.
+// config is what a reload replaces.
+type config struct {
+	endpoints     map[string]*endpoint
+	authenticator *auth.Authenticator
+}
+
+// An endpoint is a toolset that is ready to be served.
 type endpoint struct {
-	mcp        *server.MCPServer
-	streamable http.Handler
-	// Both change with a reload, under the server's mutex.
-	instructions string
-	retired      bool
+	name     string
+	handlers map[string]server.ToolHandlerFunc
+	scopes   map[string][]string
+	mcp      *server.MCPServer
 }
 
-// New returns a server that serves nothing until Update.
+// New returns a server that needs an Update before it can serve.
 func New(options Options) *Server {
-	return &Server{Options: options, calls: semaphore.NewWeighted(int64(options.CallsAtOnce)), endpoints: map[string]*endpoint{}}
+	return &Server{
+		Options:      options,
+		buffers:      buffers{holders: map[*holder]bool{}},
+		longMessages: longMessages{byCaller: map[string]int{}, released: make(chan struct{})},
+	}
 }
 
 // Update replaces what is served and who may call it. Calls under way finish as they began.
-func (s *Server) Update(toolsets map[string]Toolset, door *auth.Authenticator) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.door.Store(door)
-	for name := range toolsets {
-		if s.endpoints[name] == nil {
-			s.endpoints[name] = s.newEndpoint()
-		}
+func (s *Server) Update(toolsets map[string]Toolset, authenticator *auth.Authenticator) {
+	next := &config{endpoints: map[string]*endpoint{}, authenticator: authenticator}
+	for name, toolset := range toolsets {
+		next.endpoints[name] = s.newEndpoint(name, toolset)
 	}
-	for name, e := range s.endpoints {
-		toolset, served := toolsets[name]
-		e.mcp.SetTools(toolset.Tools...)
-		e.instructions, e.retired = toolset.Instructions, !served
-	}
+	s.config.Store(next)
 }
+
+func (s *Server) authenticator() *auth.Authenticator { return s.config.Load().authenticator }
 
 // endpoint returns nil for a name that is not served.
-func (s *Server) endpoint(name string) *endpoint {
-	s.mutex.RLock()
-	defer s.mutex.RUnlock()
-	if e := s.endpoints[name]; e != nil && !e.retired {
-		return e
-	}
-	return nil
-}
+func (s *Server) endpoint(name string) *endpoint { return s.config.Load().endpoints[name] }
 
-func (s *Server) newEndpoint() *endpoint {
-	e := &endpoint{}
-	instructions := func() string {
-		s.mutex.RLock()
-		defer s.mutex.RUnlock()
-		return e.instructions
-	}
+func (s *Server) newEndpoint(name string, toolset Toolset) *endpoint {
 	var hooks server.Hooks
-	hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
-		result.Instructions = instructions()
+	hooks.AddAfterInitialize(func(_ context.Context, _ any, request *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		client := request.Params.ClientInfo
+		s.Recorder.Log.Debug("initialized", "client", shorten(client.Name+" "+client.Version), "protocol", result.ProtocolVersion)
 	})
-	hooks.AddAfterDiscover(func(_ context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
-		result.Instructions = instructions()
-	})
-	hooks.AddOnRequestInitialization(announceRegistered)
-	hooks.AddOnError(s.recordUnknownTool)
-	e.mcp = server.NewMCPServer("postgres-readonly", s.Version,
-		server.WithToolCapabilities(false),
-		server.WithHooks(&hooks),
-		server.WithToolHandlerMiddleware(s.limitCall),
-	)
-	// The door has checked Host and Origin, on every address and not only on loopback.
-	e.streamable = server.NewStreamableHTTPServer(e.mcp,
-		server.WithStateLess(true),
-		server.WithDisableStreaming(true),
-		server.WithDisableLocalhostProtection(true),
-		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)),
-		server.WithHTTPContextFunc(func(ctx context.Context, r *http.Request) context.Context {
-			return e.mcp.WithContext(ctx, sessionOf(ctx, r.Header.Get(server.HeaderKeySessionID)))
-		}),
-	)
-	return e
-}
-
-func (s *Server) recordUnknownTool(ctx context.Context, _ any, _ mcp.MCPMethod, _ any, err error) {
-	if errors.Is(err, server.ErrToolNotFound) {
-		s.Recorder.Call(ctx, telemetry.Call{Caller: auth.CallerFrom(ctx).Name, Tool: "(unknown)", Outcome: telemetry.Refused})
+	e := &endpoint{name: name, handlers: map[string]server.ToolHandlerFunc{}, scopes: map[string][]string{}}
+	e.mcp = server.NewMCPServer(serverName, s.Version,
+		server.WithToolCapabilities(false), server.WithInstructions(toolset.Instructions), server.WithHooks(&hooks))
+	e.mcp.SetTools(toolset.Tools...)
+	for _, tool := range toolset.Tools {
+		e.handlers[tool.Tool.Name], e.scopes[tool.Tool.Name] = tool.Handler, toolset.Scopes[tool.Tool.Name]
 	}
+	return e
 }

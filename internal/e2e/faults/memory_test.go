@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
@@ -15,7 +16,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
-const mostMemory = 100_000_000
+const maxMemory = 100_000_000
 
 func measured(d *pgtest.Database, flags ...string) servertest.Program {
 	return servertest.Program{Args: append(flags, d.Reader.URL, noTimeout), NoRace: true}
@@ -29,7 +30,7 @@ func wantSmallPeak(t *testing.T, s *servertest.Server) {
 	var kibibytes int
 	_, err = fmt.Sscan(line, &kibibytes)
 	servertest.Check(t, err)
-	if t.Logf("peak memory: %d MB", kibibytes<<10/1e6); kibibytes<<10 >= mostMemory {
+	if t.Logf("peak memory: %d MB", kibibytes<<10/1e6); kibibytes<<10 >= maxMemory {
 		t.Error("that is over the limit")
 	}
 }
@@ -42,11 +43,28 @@ func atOnce(clients int, client func(id int)) {
 	all.Wait()
 }
 
-// wantServed allows for a machine so slow that a call's turn never comes.
-func wantServed(t *testing.T, body, part string) {
-	t.Helper()
-	if !strings.Contains(body, "The server is busy") {
-		servertest.WantAll(t, body, part)
+// A tally checks the answers to a burst. Some may be busy on a slow machine, but the test must have had its load.
+type tally struct {
+	t      *testing.T
+	served atomic.Int64
+}
+
+func wantServed(t *testing.T, atLeast int64) *tally {
+	answers := &tally{t: t}
+	t.Cleanup(func() {
+		if t.Logf("%d served", answers.served.Load()); answers.served.Load() < atLeast {
+			t.Errorf("fewer than %d were served", atLeast)
+		}
+	})
+	return answers
+}
+
+func (c *tally) add(body, part string) {
+	c.t.Helper()
+	if strings.Contains(body, part) {
+		c.served.Add(1)
+	} else if !strings.Contains(body, "busy") {
+		c.t.Errorf("neither %q nor busy: %.1000s", part, body)
 	}
 }
 
@@ -89,11 +107,10 @@ func TestMemoryStaysSmallThrough200ClientsAtOnce(t *testing.T) {
 		"such rows of a type of its own": {"SELECT (n, repeat(repeat('x', 1000), 4190))::pair FROM generate_series(1, 2) n", db.CutMark},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := measured(d).Serve(t)
+			s, answers := measured(d).Serve(t), wantServed(t, 16)
 			atOnce(200, func(id int) {
-				wantServed(t, withoutSession(t, s).post(t.Context(), callMessage(id, c.sql)).body, c.want)
+				answers.add(withoutSession(t, s).post(t.Context(), callMessage(id, c.sql)).body, c.want)
 			})
-			servertest.WantAll(t, s.Log(), "outcome=ok")
 			wantSmallPeak(t, s)
 		})
 	}
@@ -106,23 +123,23 @@ func TestMemoryStaysSmallThrough200FullSizeResultsOnOneStream(t *testing.T) {
 		for id := range 200 {
 			send(t, requests, callMessage(id, fullSize))
 		}
-		lines := bufio.NewReader(answers)
+		lines, replies := bufio.NewReader(answers), wantServed(t, 100)
 		for range 200 {
 			line, _ := lines.ReadString('\n')
-			wantServed(t, line, "Stopped after")
+			replies.add(line, "Stopped after")
 		}
 		wantSmallPeak(t, s)
 	})
 	t.Run("on SSE", func(t *testing.T) {
 		s := measured(d, "--sse").Serve(t)
-		p := openSSE(t, s)
+		p, replies := openSSE(t, s), wantServed(t, 100)
 		posted := make(chan struct{})
 		go func() {
 			defer close(posted)
 			atOnce(200, func(id int) { p.post(t.Context(), callMessage(id+1, fullSize)) })
 		}()
 		for range 200 {
-			wantServed(t, p.next(), "Stopped after")
+			replies.add(p.next(), "Stopped after")
 		}
 		<-posted
 		wantSmallPeak(t, s)
@@ -134,8 +151,8 @@ func TestMemoryStaysSmallThroughManyLargeMessagesAtOnce(t *testing.T) {
 	d := pgtest.New(t)
 	message := messageOfSize(1, maxMessage)
 	t.Run("on Streamable HTTP", func(t *testing.T) {
-		s := measured(d).Serve(t)
-		atOnce(clients, func(int) { wantServed(t, withoutSession(t, s).post(t.Context(), message).body, "[[1]]") })
+		s, answers := measured(d).Serve(t), wantServed(t, 4)
+		atOnce(clients, func(int) { answers.add(withoutSession(t, s).post(t.Context(), message).body, "[[1]]") })
 		wantSmallPeak(t, s)
 	})
 	t.Run("on SSE", func(t *testing.T) {
@@ -144,12 +161,13 @@ func TestMemoryStaysSmallThroughManyLargeMessagesAtOnce(t *testing.T) {
 		for id := range peers {
 			peers[id] = openSSE(t, s)
 		}
+		answers := wantServed(t, 4)
 		atOnce(clients, func(id int) {
-			if answer := peers[id].post(t.Context(), message); answer.body != "" {
-				servertest.WantAll(t, answer.body, "The server is busy")
-				return
+			answer := peers[id].post(t.Context(), message).body
+			if answer == "" {
+				answer = peers[id].next()
 			}
-			servertest.WantAll(t, peers[id].next(), "[[1]]")
+			answers.add(answer, "[[1]]")
 		})
 		wantSmallPeak(t, s)
 	})
@@ -158,14 +176,46 @@ func TestMemoryStaysSmallThroughManyLargeMessagesAtOnce(t *testing.T) {
 		for id := range clients {
 			send(t, requests, messageOfSize(id, maxMessage))
 		}
-		send(t, requests, strings.Repeat("x", mostMemory))
+		send(t, requests, strings.Repeat("x", maxMemory))
 		lines := bufio.NewScanner(answers)
+		var all string
 		for range clients + 1 {
 			lines.Scan()
-			servertest.WantAll(t, lines.Text(), "jsonrpc")
+			all += lines.Text()
+		}
+		if servertest.WantAll(t, all, "the line is longer"); strings.Count(all, "[[1]]") != clients {
+			t.Errorf("the answers are %s", all)
 		}
 		wantSmallPeak(t, s)
 	})
+}
+
+func TestAbsurdMessagesAreRefusedInLittleMemory(t *testing.T) {
+	s := measured(pgtest.New(t)).Serve(t)
+	filled := func(format, item string) string {
+		return fmt.Sprintf(format, strings.Repeat(item, (maxMessage-200)/len(item)))
+	}
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"execute_readonly_sql",`
+	for name, c := range map[string]struct{ message, want string }{
+		"objects in an argument": {filled(call+`"arguments":{"sql":"SELECT 1","a":[%s{}]}}}`, `{"a":1},`), "more than 100000"},
+		"arguments":              {filled(call+`"arguments":{%s"sql":"SELECT 1"}}}`, `"a":1,`), "more than 100000"},
+		"objects in _meta":       {filled(call+`"_meta":{"a":[%s{}]}}}`, `{},`), "more than 100000"},
+		"members of the message": {filled(call+`"arguments":{"sql":"SELECT 1"}},%s"b":1}`, `"a":1,`), "[[1]]"},
+		"objects in a handshake": {filled(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{"experimental":{"a":[%s{}]}}}}`, `{},`), "only a tool call"},
+		"a batch":                {filled(`[%s{}]`, `{},`), "at most 100"},
+		"brackets":               {filled(call+`"arguments":%s}}`, `[`), "not valid JSON"},
+		"depth":                  {call + `"arguments":{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}}}", "levels deep"},
+		"an ID":                  {filled(`{"jsonrpc":"2.0","id":"%s","method":"tools/call"}`, `x`), "id must be"},
+		"a method":               {filled(`{"jsonrpc":"2.0","id":1,"method":"%s"}`, `x`), "only a tool call"},
+		"a tool's name":          {filled(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"%s"}}`, `x`), "not found"},
+	} {
+		atOnce(3, func(int) {
+			if body := withoutSession(t, s).post(t.Context(), c.message).body; !strings.Contains(body, c.want) || len(body) > 1000 {
+				t.Errorf("%s: %.1000s", name, body)
+			}
+		})
+	}
+	wantSmallPeak(t, s)
 }
 
 func TestMemoryStaysSmallThrough20000SessionsThatNeverClose(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mark3labs/mcp-go/server"
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/rs/cors"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
@@ -24,7 +24,7 @@ func listed(list []string, values ...string) bool {
 // allowsHost always accepts loopback, since no page elsewhere can make a browser send that.
 func (s *Server) allowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	public, _ := s.door.Load().PublicAddress()
+	public, _ := s.authenticator().PublicAddress()
 	return authconfig.IsLoopback(name) || public != "" && strings.EqualFold(name, public) || listed(s.AllowedHosts, host, name)
 }
 
@@ -49,7 +49,7 @@ func (s *Server) checkSite(next http.Handler) http.Handler {
 		AllowOriginFunc: s.allowsOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost, http.MethodDelete},
 		AllowedHeaders:  []string{"*"},
-		ExposedHeaders:  []string{server.HeaderKeySessionID, "WWW-Authenticate"},
+		ExposedHeaders:  []string{mcp.HeaderSessionID, "WWW-Authenticate"},
 		MaxAge:          600,
 	}).Handler(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -69,14 +69,33 @@ func (s *Server) checkSite(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) authenticate(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		caller, refusal := s.door.Load().Identify(r)
-		if refusal != nil {
-			s.Recorder.Refusal(r, telemetry.Credential, refusal.Reason)
-			refusal.Write(w)
-			return
+// authenticate returns who sent r, or refuses it.
+func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (_ auth.Caller, ok bool) {
+	caller, refusal := s.authenticator().Identify(r)
+	if refusal != nil {
+		s.Recorder.Refusal(r, telemetry.Credential, refusal.Reason)
+		refusal.Write(w)
+	}
+	return caller, refusal == nil
+}
+
+// hasScopes refuses the whole exchange if the bearer token lacks a scope of any tool that it calls.
+func (s *Server) hasScopes(x *exchange, w http.ResponseWriter, r *http.Request) bool {
+	var scopes []string
+	for _, request := range x.requests {
+		if request.isCall() {
+			scopes = append(scopes, x.endpoint.scopes[request.tool]...)
 		}
-		next.ServeHTTP(w, r.WithContext(auth.WithCaller(r.Context(), caller)))
-	})
+	}
+	refusal := s.authenticator().RequireScopes(r, x.caller, scopes)
+	if refusal == nil {
+		return true
+	}
+	for _, request := range x.requests {
+		if request.isCall() {
+			x.recordUnserved(&request, telemetry.Unauthorized)
+		}
+	}
+	refusal.Write(w)
+	return false
 }
