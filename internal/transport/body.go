@@ -50,7 +50,7 @@ func readBody(source io.Reader, announced int64, upload *holder) (body []byte, e
 	for err == nil {
 		if len(body) == cap(body) {
 			// One byte more lets the last read report the end.
-			size := min(max(2*len(body), firstRead), int(announced)+1)
+			size := min(max(4*len(body), firstRead), int(announced)) + 1
 			upload.add(size - len(body))
 			body = append(make([]byte, 0, size), body...)
 		}

@@ -88,6 +88,8 @@ func (x *exchange) answer(client *holder) *reply {
 	if !x.busy {
 		defer x.server.longMessages.release(x.caller, x.size)
 	}
+	// The requests point into the input, which a reply that waits for its client must not keep.
+	defer func() { x.requests = nil }()
 	reply := newReply(x, client)
 	if !x.isBatch {
 		r := &x.requests[0]
