@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
 )
 
@@ -8,8 +9,8 @@ const (
 	// mostCatalogBytes keeps an answer about the schema small, however large the schema.
 	mostCatalogBytes = 30_000
 	// listingEnvelope is kept free for a listing's column names and note.
-	listingEnvelope      = 500
-	longestListedComment = 200
+	listingEnvelope  = 500
+	maxListedComment = 200
 )
 
 // listing gathers a catalog listing's rows until it is full.
@@ -45,7 +46,20 @@ func (l *listing) comment(text string) any {
 	if text == "" {
 		return nil
 	}
-	text, cut := db.Shorten(text, longestListedComment)
+	text, cut := db.Shorten(text, maxListedComment)
 	l.cutComments = l.cutComments || cut
 	return text
+}
+
+// tableColumns start every row of list_tables.
+var tableColumns = []string{"schema_name", "table_name", "relation_kind", "estimated_rows", "comment"}
+
+func (l *listing) summary(table catalog.Summary) []any {
+	return []any{table.Schema, table.Name, table.Kind, table.EstimatedRows, l.comment(table.Comment)}
+}
+
+func (l *listing) noteComments() {
+	if l.cutComments {
+		l.leaveOut("Long comments are cut; describe_table has more.")
+	}
 }

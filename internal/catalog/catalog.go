@@ -1,5 +1,5 @@
-// Package catalog answers questions about a database from pg_catalog, afresh on each call, and only about what the
-// role may read.
+// Package catalog answers questions about a database from pg_catalog, and only about what the role may read.
+// An index in memory nominates tables. What a reply shows of them is read afresh on each call.
 package catalog
 
 import (
@@ -36,7 +36,11 @@ func sqlFile(name string) string {
 func query(name string) func() sqlguard.Statement {
 	return sync.OnceValue(func() sqlguard.Statement {
 		text := sqlFile("prelude") + "SELECT * FROM (\n" + sqlFile(name) + ") AS " + name
-		return sqlguard.MustTrust(strings.NewReplacer(
-			":leaves", sqlFile("leaves"), ":links", sqlFile("links"), ":longest_text", longestText).Replace(text))
+		for _, part := range []string{"estimate", "leaves", "links", "row_security"} {
+			if strings.Contains(text, ":"+part) {
+				text = strings.ReplaceAll(text, ":"+part, sqlFile(part))
+			}
+		}
+		return sqlguard.MustTrust(strings.ReplaceAll(text, ":longest_text", longestText))
 	})
 }

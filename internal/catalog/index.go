@@ -1,4 +1,135 @@
 package catalog
 
-// Indexes is what one database remembers between calls. The zero value is ready for use.
-type Indexes struct{}
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+	"github.com/pgreadonly/pgreadonly/internal/search"
+)
+
+var versionQuery = query("version")
+
+// Indexes stands for one database in the caches, which all databases share since memory is the whole process's.
+// The zero value is ready for use.
+type Indexes struct {
+	once sync.Once
+	// id keeps a cache from holding on to a closed source.
+	id uint64
+	// filling lets one call at a time read much of the database, so that the others can use what it read.
+	filling *semaphore.Weighted
+}
+
+var lastIndexesID atomic.Uint64
+
+func (x *Indexes) ready() *Indexes {
+	x.once.Do(func() { x.id, x.filling = lastIndexesID.Add(1), semaphore.NewWeighted(1) })
+	return x
+}
+
+// identityKey keeps apart what is remembered for each database, role and set of claims.
+type identityKey struct {
+	database uint64
+	role     string
+	claims   [sha256.Size]byte
+}
+
+func (c Catalog) identityKey() identityKey {
+	key := c.roleKey()
+	key.claims = sha256.Sum256([]byte(c.DB.Identity().Claims))
+	return key
+}
+
+// roleKey is for names and rights, on which claims have no bearing.
+func (c Catalog) roleKey() identityKey {
+	return identityKey{database: c.Indexes.ready().id, role: c.DB.Identity().Role}
+}
+
+var indexes = cache[identityKey, *index]{maxBytes: 24 << 20}
+
+// index is what one role can read of the catalog. It only nominates: what a reply shows is read live.
+type index struct {
+	database    *schema.Database
+	graph       *joins.Graph
+	search      *search.Index
+	fingerprint string
+	// snapshot is the last one at which the fingerprint was found to hold.
+	snapshot atomic.Value
+}
+
+// position returns where a table is in the database. A partition is nowhere.
+func (x *index) position(oid uint32) (at int, found bool) {
+	return slices.BinarySearchFunc(x.database.Tables, oid, func(t *schema.Table, oid uint32) int { return cmp.Compare(t.OID, oid) })
+}
+
+// table returns nil where position finds nothing.
+func (x *index) table(oid uint32) *schema.Table {
+	if at, found := x.position(oid); found {
+		return x.database.Tables[at]
+	}
+	return nil
+}
+
+// remembered returns the role's index, which may be out of date, or nil.
+func (c Catalog) remembered() *index { return indexes.get(c.roleKey()) }
+
+// version is the database's state as one flight found it.
+type version struct {
+	read db.Read
+	// Two snapshots are equal only if nothing was committed between them.
+	snapshot, fingerprint string
+}
+
+// checkVersion returns a version that its read fills in. That is quick if nothing was committed since the last check
+// of the index, which may be nil.
+func (c Catalog) checkVersion(x *index) *version {
+	var (
+		v                     version
+		snapshot, fingerprint string
+	)
+	if x != nil {
+		snapshot, fingerprint = x.snapshot.Load().(string), x.fingerprint
+	}
+	v.read = db.Each(func(row struct{ Snapshot, Fingerprint string }) {
+		v.snapshot, v.fingerprint = row.Snapshot, row.Fingerprint
+	},
+		versionQuery(), db.Text(snapshot), db.Text(fingerprint))
+	return &v
+}
+
+// current returns the index of a version that has been read. It makes a round trip only if it has to build one.
+func (c Catalog) current(ctx context.Context, v *version) (*index, error) {
+	x := c.remembered()
+	if x == nil || x.fingerprint != v.fingerprint {
+		return c.rebuild(ctx, v)
+	}
+	x.snapshot.Store(v.snapshot)
+	return x, nil
+}
+
+func (c Catalog) rebuild(ctx context.Context, v *version) (*index, error) {
+	if err := c.Indexes.filling.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.Indexes.filling.Release(1)
+	if x := c.remembered(); x != nil && x.fingerprint == v.fingerprint {
+		return x, nil
+	}
+	indexes.put(c.roleKey(), nil, 0) // The old one need not take up memory meanwhile.
+	x, bytes, err := c.build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	x.fingerprint = v.fingerprint
+	x.snapshot.Store(v.snapshot)
+	indexes.put(c.roleKey(), x, bytes)
+	return x, nil
+}

@@ -30,32 +30,45 @@ func (c Catalog) Schemas(ctx context.Context) (schemas []Schema, err error) {
 
 // Listing is one table in a list.
 type Listing struct {
-	OID                         uint32
-	Schema, Name, Kind, Comment string
-	// EstimatedRows is nil when unknown.
-	EstimatedRows *int64
+	Summary
 	// Total is the length of the whole list.
 	Total int
-	// Matched holds the columns that a search matched.
-	Matched []string `db:"-"`
 }
 
 // Tables returns one page of the tables of a schema, or with "" of all schemas.
-func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) ([]Listing, error) {
-	return c.tables(ctx, schema, offset, db.Integer(int64(limit)))
-}
-
-func (c Catalog) tables(ctx context.Context, schema string, offset int, limit []byte, alongside ...db.Read) ([]Listing, error) {
-	var page []Listing
-	read := db.Into(&page, tablesQuery(), db.Text(schema), db.Integer(int64(offset)), limit)
-	if err := c.DB.Fetch(ctx, append(alongside, read)...); err != nil || len(page) > 0 || schema == "" {
+func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) (page []Listing, err error) {
+	err = c.DB.Fetch(ctx, db.Into(&page, tablesQuery(), db.Text(schema), db.Integer(int64(offset)), db.Integer(int64(limit))))
+	if err != nil || len(page) > 0 || schema == "" {
 		return page, err
 	}
 	exact, err := c.resolveSchema(ctx, schema)
 	if err != nil || exact == schema {
 		return nil, err
 	}
-	return c.tables(ctx, exact, offset, limit)
+	return c.Tables(ctx, exact, offset, limit)
+}
+
+// Extent tells without a round trip how many tables a schema, or with "" the database, had when last indexed, and about
+// how many bytes they and their keys take in a reply at least. It stops counting past maxTables.
+func (c Catalog) Extent(schema string, maxTables int) (tables, bytes int) {
+	x := c.remembered()
+	if x == nil {
+		return 0, 0
+	}
+	for _, table := range x.database.Tables {
+		if tables > maxTables {
+			break
+		}
+		if table.Schema == schema || schema == "" && !table.Internal {
+			tables, bytes = tables+1, bytes+minEntryBytes(table)
+			for _, key := range x.graph.Keys(table) {
+				if key.Source == table && (schema == "" || key.Target.Schema == schema) {
+					bytes += len(key.Source.Name + key.Target.Name + key.SourceColumns[0] + key.TargetColumns[0] + `".. = ",`)
+				}
+			}
+		}
+	}
+	return tables, bytes
 }
 
 // resolveSchema finds a schema by its exact name, as SQL would read the name, or in another letter case.
@@ -73,5 +86,5 @@ func (c Catalog) resolveSchema(ctx context.Context, name string) (string, error)
 			}
 		}
 	}
-	return "", nameError("Schema %s does not exist or is closed to this role. %s", name, suggestSchemas(name, schemas))
+	return "", schemaNotFound(name, schemas)
 }

@@ -3,171 +3,237 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
-var columnMatchesQuery = query("column_matches")
+// Request is a search. With an empty question it asks for every table, in order of name.
+type Request struct {
+	Question search.Question
+	// Schema, unless empty, is the only schema to look in.
+	Schema        string
+	Offset, Limit int
+	// Bytes is about how much a reply will show, which spares reading more.
+	Bytes int
+}
 
-// What a search word is worth in each place. Each word counts once for a table, at its best place.
-const (
-	inName          = 10
-	inColumnName    = 5
-	inComment       = 4
-	inColumnComment = 3
-	// wholeNameBonus puts film before film_actor in a search for "film".
-	wholeNameBonus = 6
+// Found is a part of a ranking.
+type Found struct {
+	// Entries has a nil Definition for a table that was dropped or closed during the call.
+	Entries []Entry
+	Keys    []*schema.Key
+	Total   int
+	// Score is how much of the question the best tables answer for.
+	Score float64
+	// Unnamed is the part of the question that only a comment can account for.
+	Unnamed search.Question
+	// Unsearched, where the question seems to mention a value that was not found, counts the tables that may hold it still.
+	Unsearched int
+}
 
-	mostSearchWords = 20
-	longestSearch   = 500
-)
+// finder is one search on its way from what is remembered to what is so.
+type finder struct {
+	Catalog
+	Request
+	version     *version
+	definitions definitions
+	keyCheck    joins.Filter
+	evidence
+}
 
-var fillerWords = strings.Fields("a all an and are by each for from how in is of on or per the to what which with")
+// evidence is what a search has gathered with one index.
+type evidence struct {
+	index   *index
+	ranking search.Ranking
+	// samples holds those that are remembered and those that this call has read, which are also in read.
+	samples, read map[uint32]*sample
+	// lookedUp has the tables whose indexes this call has tried, with what it found.
+	lookedUp map[*schema.Table]*search.Values
+	// changed means that values have come in since the ranking.
+	changed bool
+}
 
-// Search returns the tables whose name, columns or comments hold any of the words, best first.
-func (c Catalog) Search(ctx context.Context, schema, text string) ([]Listing, error) {
-	terms := searchTerms(text)
-	if len(terms) == 0 || len(terms) > mostSearchWords || len(text) > longestSearch {
-		return nil, fmt.Errorf("search takes 1 to %d plain words, in at most %d bytes. Leave it out to list every table.",
-			mostSearchWords, longestSearch)
-	}
-	var columns []struct {
-		Name, Comment string
-		Tables        []uint32
-	}
-	tables, err := c.tables(ctx, schema, 0, nil, db.Into(&columns, columnMatchesQuery(), db.Text(patternOf(terms))))
-	if err != nil {
-		return nil, err
-	}
-	hits := make(map[uint32]*hit, len(tables))
-	for _, table := range tables {
-		h := &hit{Listing: table}
-		h.raise(match(terms, table.Name), inName)
-		h.raise(match(terms, table.Comment), inComment)
-		hits[table.OID] = h
-	}
-	for _, column := range columns {
-		strengths, weight := match(terms, column.Name), float64(inColumnName)
-		if column.Comment != "" {
-			strengths, weight = match(terms, column.Comment), inColumnComment
+// Search takes one round trip if nothing has been committed since the role's last, and two or three if something has.
+func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
+	f := &finder{Catalog: c, Request: request, definitions: definitions{}}
+	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches} {
+		if err := step(ctx); err != nil {
+			return Found{}, err
 		}
-		for _, oid := range column.Tables {
-			if h := hits[oid]; h != nil {
-				h.columns = append(h.columns, scoredColumn{column.Name, h.raise(strengths, weight)})
+		if f.changed {
+			if err := f.rank(ctx); err != nil {
+				return Found{}, err
 			}
 		}
 	}
-	return rank(tables, hits, terms), nil
+	return f.found(), nil
 }
 
-type hit struct {
-	Listing
-	best    [mostSearchWords]float64
-	score   float64
-	columns []scoredColumn
-}
-
-type scoredColumn struct {
-	name  string
-	score float64
-}
-
-// raise counts a match in one place, and returns what that place alone is worth.
-func (h *hit) raise(strengths [mostSearchWords]float64, weight float64) (worth float64) {
-	for i, strength := range strengths {
-		h.best[i] = max(h.best[i], strength*weight)
-		worth += strength * weight
-	}
-	return worth
-}
-
-// matchedColumns puts the best first.
-func (h *hit) matchedColumns() (names []string) {
-	slices.SortFunc(h.columns, func(a, b scoredColumn) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.name, b.name)) })
-	for _, column := range h.columns {
-		if column.score > 0 && !slices.Contains(names, column.name) {
-			names = append(names, column.name)
+// confirmIndex checks the version, and in the same flight reads what the remembered index would show.
+func (f *finder) confirmIndex(ctx context.Context) error {
+	if x := f.remembered(); x != nil {
+		if f.use(x); f.rank(ctx) != nil {
+			return ctx.Err()
 		}
 	}
-	return names
+	f.version = f.checkVersion(f.index)
+	if err := f.fetch(ctx, nil, f.version.read); err != nil {
+		return err
+	}
+	if f.index != nil && f.index.fingerprint != f.version.fingerprint {
+		f.evidence = evidence{} // Nothing may keep the old index in memory beside the new one.
+	}
+	current, err := f.current(ctx, f.version)
+	if err == nil && current != f.index {
+		f.use(current)
+	}
+	return err
 }
 
-func rank(tables []Listing, hits map[uint32]*hit, terms []string) []Listing {
-	var ranked []*hit
+func (f *finder) use(x *index) {
+	f.evidence = evidence{
+		index: x, samples: f.rememberedSamples(x).byTable, read: map[uint32]*sample{},
+		lookedUp: map[*schema.Table]*search.Values{}, changed: true,
+	}
+}
+
+func (f *finder) confirmSchema(ctx context.Context) (err error) {
+	if f.Schema != "" && !slices.ContainsFunc(f.index.database.Tables, func(t *schema.Table) bool { return t.Schema == f.Schema }) {
+		f.Schema, err = f.resolveSchema(ctx, f.Schema)
+		f.changed = true
+	}
+	return err
+}
+
+// confirmValues reads the values that may have changed: those of the matches, and perhaps of other tables.
+func (f *finder) confirmValues(ctx context.Context) error {
+	if len(f.sweep()) == 0 {
+		return f.fetch(ctx, f.outdated(nil))
+	}
+	// Another call's sweep may leave this one nothing to read.
+	if err := f.Indexes.filling.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer f.Indexes.filling.Release(1)
+	f.samples, f.changed = f.rememberedSamples(f.index).byTable, true
+	return f.fetch(ctx, f.outdated(f.sweep()))
+}
+
+// confirmMatches reads whatever those values have brought into the ranking, which then stands.
+func (f *finder) confirmMatches(ctx context.Context) error {
+	err := f.fetch(ctx, f.outdated(nil))
+	f.changed = false
+	return err
+}
+
+// outdated returns the matches' tables whose values must be read, and then the others.
+func (f *finder) outdated(others []*schema.Table) (tables []*schema.Table) {
+	for _, m := range f.ranking.Matches {
+		if m.Table != nil && !f.isCurrent(m.Table) {
+			tables = append(tables, m.Table)
+		}
+	}
+	return append(tables, slices.DeleteFunc(others, func(t *schema.Table) bool { return slices.Contains(tables, t) })...)
+}
+
+func (f *finder) isCurrent(table *schema.Table) bool {
+	s := f.samples[table.OID]
+	return f.read[table.OID] != nil || s != nil && s.snapshot == f.version.snapshot
+}
+
+// fetch reads in one flight, if any is needed, the tables' values and whatever else the matches lack.
+func (f *finder) fetch(ctx context.Context, tables []*schema.Table, reads ...db.Read) error {
+	reads = append(reads, f.definitions.reads(f.ranking.Matches)...)
+	lookups := f.lookups()
+	for _, l := range lookups {
+		reads = append(reads, l.reads...)
+	}
+	var samples []sampleRead
 	for _, table := range tables {
-		h := hits[table.OID]
-		for _, worth := range h.best {
-			h.score += worth
-		}
-		if h.score > 0 {
-			h.score += wholeNameBonus * shareMatched(table.Name, terms)
-			ranked = append(ranked, h)
+		if s := f.sampleValues(table); s.reads != nil {
+			samples, reads = append(samples, s), append(reads, s.reads...)
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b *hit) int { return cmp.Compare(b.score, a.score) })
-	listings := make([]Listing, len(ranked))
-	for i, h := range ranked {
-		h.Matched, h.Total = h.matchedColumns(), len(ranked)
-		listings[i] = h.Listing
+	if len(reads) == 0 {
+		return nil
 	}
-	return listings
+	if err := f.DB.Fetch(ctx, reads...); err != nil {
+		return err
+	}
+	f.keepLookups(lookups)
+	f.keepSamples(samples)
+	return nil
 }
 
-func shareMatched(name string, terms []string) (share float64) {
-	parts := words(name)
-	for _, part := range parts {
-		if slices.Contains(terms, stem(part)) {
-			share += 1 / float64(len(parts))
+func (f *finder) query() search.Query {
+	values := make(map[*schema.Table][]*search.Values, len(f.samples))
+	for oid, s := range f.samples {
+		if table := f.index.table(oid); s.values != nil && s.cells > 0 {
+			values[table] = append(values[table], s.values)
 		}
 	}
-	return share
+	for table, found := range f.lookedUp {
+		if found != nil {
+			values[table] = append(values[table], found)
+		}
+	}
+	return search.Query{
+		Question: f.Question, Schema: f.Schema, Offset: f.Offset, Limit: f.Limit,
+		Graph: f.index.graph, Usable: f.keyCheck, Values: values,
+	}
 }
 
-// match tells how well text holds each term: as a word, as the start of one, or inside one.
-func match(terms []string, text string) (strengths [mostSearchWords]float64) {
-	// People also type a name as one word, as PostgreSQL's errors print firstName.
-	runTogether := strings.ReplaceAll(strings.ToLower(text), "_", "")
-	if !slices.ContainsFunc(terms, func(term string) bool { return strings.Contains(runTogether, term) }) {
-		return strengths
+// rank keeps no more matches than the reply could show.
+func (f *finder) rank(ctx context.Context) (err error) {
+	f.ranking, err = f.index.search.Rank(ctx, f.query())
+	f.changed = false
+	bytes := 0
+	for i, m := range f.ranking.Matches {
+		if bytes > f.Bytes && !m.Needed {
+			f.ranking.Matches = f.ranking.Matches[:i]
+			break
+		}
+		bytes += minEntryBytes(m.Table)
 	}
-	for _, word := range append(words(text), runTogether) {
-		for i, term := range terms {
-			switch {
-			case stem(word) == term:
-				strengths[i] = 1
-			case len(term) > 2 && strings.HasPrefix(word, term):
-				strengths[i] = max(strengths[i], 0.5)
-			case len(term) > 3 && strings.Contains(word, term):
-				strengths[i] = max(strengths[i], 0.25)
+	return err
+}
+
+// minEntryBytes is about the least that a reply takes to show a table, or for nil a function.
+func minEntryBytes(table *schema.Table) int {
+	const fixed, perColumn, maxColumnBytes = 30, 7, 600
+	if table == nil {
+		return fixed
+	}
+	bytes := 0
+	for _, column := range table.Columns {
+		bytes += len(column.Name) + perColumn
+	}
+	return fixed + len(table.Schema) + len(table.Name) + min(bytes, maxColumnBytes)
+}
+
+func (f *finder) found() Found {
+	query := f.query()
+	found := Found{Total: f.ranking.Total, Score: f.ranking.Score, Keys: query.Keys(f.ranking.Matches), Unnamed: f.ranking.Unnamed()}
+	for _, m := range f.ranking.Matches {
+		entry := Entry{Match: m, Definition: f.definitions[idOf(m)], Mentioned: f.ranking.Mentioned(query.Values[m.Table])}
+		if m.Table != nil {
+			s := cmp.Or(f.samples[m.Table.OID], &sample{})
+			entry.Codes, entry.Sampled = s.codes, s.partial
+			hasText := slices.ContainsFunc(m.Table.Columns, func(c *schema.Column) bool { return c.Text })
+			entry.Unread = s.values == nil && len(f.sampledColumns(m.Table)) > 0 || !m.Table.Stored && hasText && f.ranking.UnknownValue
+		}
+		found.Entries = append(found.Entries, entry)
+	}
+	if f.ranking.UnknownValue {
+		for _, table := range f.sampleable() {
+			if s := f.samples[table.OID]; s == nil || s.values == nil || s.partial {
+				found.Unsearched++
 			}
 		}
 	}
-	return strengths
-}
-
-func searchTerms(text string) []string {
-	all := words(text)
-	terms := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(fillerWords, word) })
-	if len(terms) == 0 {
-		terms = all
-	}
-	for i, term := range terms {
-		terms[i] = stem(term)
-	}
-	return terms
-}
-
-// patternOf matches any term in any letter case, whatever the database's locale knows of case.
-func patternOf(terms []string) string {
-	alternatives := make([]string, len(terms))
-	for i, term := range terms {
-		for _, letter := range term {
-			alternatives[i] += "[" + string(letter) + string(unicode.ToUpper(letter)) + "]_?"
-		}
-	}
-	return strings.Join(alternatives, "|")
+	return found
 }

@@ -33,6 +33,8 @@ type Table struct {
 	// PrimaryKey and each of Unique hold column names in key order.
 	PrimaryKey []string
 	Unique     [][]string
+	// Indexed names the text columns that an index holds in order.
+	Indexed []string
 }
 
 // Column returns the readable column of that name, or nil.

@@ -50,7 +50,12 @@ func startsWord(previous, letter rune, rest string) bool {
 		return true
 	}
 	next, _ := utf8.DecodeRuneInString(rest)
-	return unicode.IsUpper(letter) && (unicode.IsLower(previous) || unicode.IsLower(next) && rest != "s")
+	return unicode.IsUpper(letter) && (isLower(previous) || isLower(next) && rest != "s")
+}
+
+// isLower leaves out ß, which also stands among capitals.
+func isLower(r rune) bool {
+	return unicode.IsLower(r) && r != 'ß'
 }
 
 // Unspaced reports whether a letter is of a script in which spaces do not part the words.

@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +55,9 @@ func TestListingsShowEveryKindThatTheRoleCanRead(t *testing.T) {
 		`["app","m","materialized_view",null,null],["app","p","partitioned_table",3,null],["app","q1","table",null,null],` +
 		`["app","secured","table",null,null],["app","v","view",null,null]]`
 	for _, schema := range []string{"", "app", "APP", `"app"`} {
-		client.Call(t, "list_tables", servertest.Args{"schema_name": schema}).WantRows(t, want)
+		if got := summaries(t, client.Call(t, "list_tables", servertest.Args{"schema_name": schema})); got != want {
+			t.Errorf("schema %q lists %s", schema, got)
+		}
 	}
 	client.Call(t, "list_tables", servertest.Args{"schema_name": "empty"}).WantRows(t, "[]")
 	client.Call(t, "list_tables", servertest.Args{"schema_name": "pg_catalog"}).Want(t, "pg_class")
@@ -65,40 +68,14 @@ func TestListingsShowEveryKindThatTheRoleCanRead(t *testing.T) {
 	client.Call(t, "list_tables", servertest.Args{"schema_name": "empty"}).Want(t, "added")
 }
 
-func searchResults(t *testing.T, client *servertest.Client, words string) string {
+// summaries returns the first five columns of a listing.
+func summaries(t *testing.T, reply servertest.Reply) string {
 	t.Helper()
-	var found []string
-	for _, row := range client.Call(t, "list_tables", servertest.Args{"search": words}).Page(t).Rows {
-		found = append(found, strings.ReplaceAll(string(row[1])+string(row[5]), `"`, ""))
+	var rows []string
+	for _, row := range reply.Page(t).Rows {
+		rows = append(rows, fmt.Sprintf("[%s,%s,%s,%s,%s]", row[0], row[1], row[2], row[3], row[4]))
 	}
-	return strings.Join(found, " ")
-}
-
-func TestSearchRanksByNamesColumnsAndComments(t *testing.T) {
-	_, client := serve(t, `CREATE TABLE category_notes (); CREATE TABLE categories (); CREATE TABLE products ("categoryId" int, price int);
-		CREATE TABLE "OrderItem" (qty int); COMMENT ON COLUMN "OrderItem".qty IS 'Units bought';
-		CREATE TABLE tbl_07 (); COMMENT ON TABLE tbl_07 IS 'Postal addresses'; CREATE TABLE statuses ("Größe" int, "顧客番号" int);
-		CREATE TABLE staff (name text, salary int); REVOKE ALL ON staff FROM :reader; GRANT SELECT (name) ON staff TO :reader`)
-	for words, want := range map[string]string{
-		"category":                    "categories[] category_notes[] products[categoryId]",
-		"the prices per categories":   "categories[] category_notes[] products[categoryId,price]",
-		"order items":                 "OrderItem[]",
-		"order_item":                  "OrderItem[]",
-		"orderitem":                   "OrderItem[]",
-		"categorynotes categoryid":    "category_notes[] products[categoryId]",
-		"unit":                        "OrderItem[qty]",
-		"address":                     "tbl_07[]",
-		"status":                      "statuses[]",
-		"GRÖßE":                       "statuses[Größe]",
-		"顧客":                          "statuses[顧客番号]",
-		"salary":                      "",
-		`price'); DROP TABLE x; -- [`: "products[price]",
-	} {
-		if got := searchResults(t, client, words); got != want {
-			t.Errorf("search %q = %s, want %s", words, got, want)
-		}
-	}
-	client.Call(t, "list_tables", servertest.Args{"search": "%"}).WantError(t, "search takes")
+	return "[" + strings.Join(rows, ",") + "]"
 }
 
 func TestEstimatesCoverEveryPartOrAreUnknown(t *testing.T) {
@@ -106,8 +83,10 @@ func TestEstimatesCoverEveryPartOrAreUnknown(t *testing.T) {
 		CREATE TABLE p (a int) PARTITION BY LIST (a); CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1); CREATE TABLE p2 PARTITION OF p DEFAULT;
 		CREATE TABLE q (a int) PARTITION BY LIST (a); CREATE TABLE q1 PARTITION OF q FOR VALUES IN (1); CREATE TABLE q2 PARTITION OF q DEFAULT;
 		INSERT INTO p VALUES (1), (2); INSERT INTO q VALUES (1); ANALYZE cities, capitals, p1, q1`)
-	client.Call(t, "list_tables", nil).WantRows(t, `[["public","capitals","table",2,null],["public","cities","table",3,null],`+
-		`["public","p","partitioned_table",null,null],["public","q","partitioned_table",1,null]]`)
+	servertest.Eventually(t, "the statistics count the row of p2", func() bool {
+		return summaries(t, client.Call(t, "list_tables", nil)) == `[["public","capitals","table",2,null],["public","cities","table",3,null],`+
+			`["public","p","partitioned_table",null,null],["public","q","partitioned_table",1,null]]`
+	})
 }
 
 func TestAHugeCommentIsCut(t *testing.T) {

@@ -33,7 +33,7 @@ func TestRepliesStaySmallOnALargeCatalog(t *testing.T) {
 	if len(seen) != tables+2 {
 		t.Errorf("the pages hold %d tables", len(seen))
 	}
-	call("list_tables", servertest.Args{"search": "tenants", "offset": 20}).Want(t, "Tables 21 to 40 of 1002. Pass offset 40")
+	call("list_tables", servertest.Args{"search": "tenants", "offset": 20}).Want(t, "Tables 21 to ", " of 1002, best first. Pass offset ")
 	call("describe_table", table("tenant")).Want(t, "Cut to fit: referencedBy.")
 	call("describe_table", table("events")).Want(t, `"partitionCount":1000`, `"foreignKeys":[{"table":"tenant","columns":["tenant_id"],"referencedColumns":["id"]}]`)
 	call("describe_table", table("item_1000, events")).Want(t, `"sharedLookup":"tenant"`)

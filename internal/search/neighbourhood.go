@@ -1,0 +1,180 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+)
+
+// closeness says how likely two tables are to meet in one query, by the number of joins between them.
+var closeness = [...]float64{1, 0.9, 0.8, 0.65}
+
+const (
+	// The closeness of tables that no short path joins.
+	sameSchema, otherSchema = 0.5, 0.25
+
+	maxSeeds, maxCandidates, maxPicks = 16, 60, 20
+	// maxNeighbours stops a walk at a table that everything refers to.
+	maxNeighbours = 200
+
+	// repeated is what a term is still worth in a table once a better one has answered for it.
+	repeated = 0.2
+	// unnamed is the worth of a table that a chosen one refers to, since a question may use other words for it.
+	unnamed = 0.06
+	// A table is needed if it adds this much, and worth showing with this much of the best one's score.
+	minNeeded, minShown = 0.15, 0.02
+	// minRival is the share of the best neighbourhood's score that makes another worth showing.
+	minRival = 0.6
+	// sharpness is how fast a neighbourhood falls behind one that answers for more of the question.
+	sharpness = 4
+)
+
+// pick is a document that the neighbourhood of a seed has chosen.
+type pick struct {
+	Match
+	document, seed document
+	// joined means that a path leads to it from the seed.
+	joined bool
+}
+
+// candidate is a document as seen from a seed.
+type candidate struct {
+	document  document
+	closeness float64
+	worths    []float64
+	referred  bool
+}
+
+// choose tries the best matches as the centre of the query, and merges what each would take.
+func (r *ranker) choose(matching []document) (picks []pick, best float64) {
+	type neighbourhood struct {
+		picks []pick
+		cover float64
+	}
+	var all []neighbourhood
+	for _, seed := range matching[:min(len(matching), maxSeeds)] {
+		chosen, cover := r.cover(seed, r.candidates(seed, matching))
+		all, best = append(all, neighbourhood{chosen, cover}), max(best, cover)
+	}
+	slices.SortStableFunc(all, func(a, b neighbourhood) int { return cmp.Compare(b.cover, a.cover) })
+	for i, n := range all {
+		if n.cover < minRival*best && !r.Question.keywords {
+			break
+		}
+		for _, p := range n.picks {
+			p.Needed = i == 0 && p.Score >= minNeeded
+			p.Match = p.Among(n.cover, best)
+			picks = append(picks, p)
+		}
+	}
+	slices.SortStableFunc(picks, func(a, b pick) int { return Compare(a.Match, b.Match) })
+	seen := map[document]bool{}
+	picks = slices.DeleteFunc(picks, func(p pick) bool {
+		defer func() { seen[p.document] = true }()
+		return seen[p.document] || p.Score < minShown*min(best, 1)
+	})
+	return picks[:min(len(picks), maxPicks)], best
+}
+
+// candidates returns the tables near the seed, and the best matches of its schema and of all.
+func (r *ranker) candidates(seed document, matching []document) []candidate {
+	near := r.near(seed)
+	home, local := r.schemaOf(seed), 0
+	for i, doc := range matching {
+		if local == maxCandidates {
+			break
+		}
+		_, known := near[doc]
+		if r.schemaOf(doc) == home {
+			if local++; !known {
+				near[doc] = sameSchema
+			}
+		} else if i < maxCandidates && !known {
+			near[doc] = otherSchema
+		}
+	}
+	referred := map[document]bool{}
+	if table := r.table(seed); table != nil {
+		for _, key := range r.keys(table) {
+			referred[r.documentOf(key.Target)] = true
+		}
+	}
+	var candidates []candidate
+	for doc, closeness := range near {
+		if r.inScope(doc) && (r.total[doc] > 0 || closeness >= closenessAt(1)) {
+			candidates = append(candidates, candidate{doc, closeness, r.worths(doc), referred[doc]})
+		}
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int { return int(a.document - b.document) })
+	return candidates
+}
+
+func closenessAt(joins int) float64 { return closeness[joins] }
+
+// near walks the keys from a seed.
+func (r *ranker) near(seed document) map[document]float64 {
+	near := map[document]float64{seed: 1}
+	frontier := []*schema.Table{r.table(seed)}
+	for joins := 1; joins < len(closeness) && r.table(seed) != nil; joins++ {
+		var next []*schema.Table
+		for _, table := range frontier {
+			for _, key := range r.keys(table) {
+				other := key.Target
+				if other == table {
+					other = key.Source
+				}
+				if doc := r.documentOf(other); near[doc] == 0 && len(near) < maxNeighbours {
+					near[doc], next = closeness[joins], append(next, other)
+				}
+			}
+		}
+		frontier = next
+	}
+	return near
+}
+
+// keys leaves out those into a table that everything refers to.
+func (q Query) keys(table *schema.Table) (keys []*schema.Key) {
+	all := q.Graph.Keys(table)
+	for _, key := range all {
+		if (key.Source == table || len(all) <= maxNeighbours) && (q.Usable == nil || q.Usable(key)) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// cover takes the seed, and then again and again the candidate that adds most. It returns how much they answer for.
+func (r *ranker) cover(seed document, candidates []candidate) (picks []pick, cover float64) {
+	answered := make([]float64, len(r.hits))
+	for len(candidates) > 0 && len(picks) < maxPicks {
+		best, bestScore := 0, 0.0
+		for i, c := range candidates {
+			if score := c.adds(answered); len(picks) == 0 && c.document == seed || len(picks) > 0 && score > bestScore {
+				best, bestScore = i, score
+			}
+		}
+		c := candidates[best]
+		for i, worth := range c.worths {
+			gain := max(0, worth*c.closeness-answered[i])
+			answered[i], cover = answered[i]+gain, cover+gain
+		}
+		picks = append(picks, pick{Match{Score: bestScore}, c.document, seed, c.closeness > sameSchema})
+		candidates = slices.Delete(candidates, best, best+1)
+	}
+	return picks, cover
+}
+
+func (c candidate) adds(answered []float64) (score float64) {
+	for i, worth := range c.worths {
+		worth *= c.closeness
+		score += max(0, worth-answered[i]) + repeated*c.closeness*min(worth, answered[i])
+	}
+	if c.referred {
+		return score + unnamed
+	} else if c.closeness >= closenessAt(1) {
+		return score + unnamed/2
+	}
+	return score
+}

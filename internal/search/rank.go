@@ -1,0 +1,188 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+)
+
+// Query is one search.
+type Query struct {
+	Question Question
+	// Schema, unless empty, is the only schema to search.
+	Schema string
+	Graph  *joins.Graph
+	// Usable, unless nil, rules keys out.
+	Usable joins.Filter
+	// Values holds what is known of the tables' contents.
+	Values map[*schema.Table][]*Values
+	// Offset and Limit choose a part of the ranking.
+	Offset, Limit int
+}
+
+// Match is a table or a function.
+type Match struct {
+	Table    *schema.Table
+	Function *schema.Function
+	// Score is what it adds to the matches before it.
+	Score float64
+	// Needed means that it answers for a part of the question, or joins two tables that do.
+	Needed bool
+}
+
+// Compare puts the better match first.
+func Compare(a, b Match) int {
+	if a.Needed != b.Needed {
+		if a.Needed {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Compare(b.Score, a.Score)
+}
+
+// Among returns the match as it stands beside those of a rival neighbourhood or database, given the two scores.
+func (m Match) Among(own, best float64) Match {
+	m.Needed, m.Score = m.Needed && own == best, m.Score*math.Pow(own/best, sharpness)
+	return m
+}
+
+// Ranking is what a search found.
+type Ranking struct {
+	Matches []Match
+	// Total is the length of the whole ranking.
+	Total int
+	// Score is how much of the question the best tables answer for. It compares with that of another database.
+	Score float64
+	// Unknown means that a main word of the question is nowhere to be found, and UnknownValue that a word which is
+	// written like a value is in no name and in no value that the question mentions whole.
+	Unknown, UnknownValue bool
+
+	question, unnamed Question
+	named             []bool
+}
+
+type ranker struct {
+	*Index
+	Query
+	evidence
+}
+
+// Rank puts first the tables that together answer for the question's terms and lie close to each other, with the tables
+// that join them. Every other match follows. An empty question matches every table.
+func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
+	r := &ranker{Index: x, Query: query}
+	if query.Question.Empty() {
+		return r.byName(), nil
+	}
+	if err := r.gather(ctx); err != nil {
+		return Ranking{}, err
+	}
+	matching := r.matching()
+	picks, score := r.choose(matching)
+	picks = r.withBridges(picks)
+	picked := make(map[document]bool, len(picks))
+	for _, p := range picks {
+		picked[p.document] = true
+	}
+	rest := slices.DeleteFunc(matching, func(doc document) bool { return picked[doc] })
+	ranking := Ranking{Total: len(picks) + len(rest), Score: score, question: query.Question, named: r.named}
+	end := ranking.Total
+	if !query.Question.keywords && query.Offset < len(picks) {
+		end = len(picks) // A sentence matches much by chance, which can wait for another page.
+	}
+	for i := query.Offset; i < min(end, query.Offset+query.Limit); i++ {
+		if i < len(picks) {
+			ranking.Matches = append(ranking.Matches, r.match(picks[i]))
+		} else {
+			ranking.Matches = append(ranking.Matches, r.match(pick{document: rest[i-len(picks)]}))
+		}
+	}
+	ranking.Unknown, ranking.UnknownValue = r.unknown()
+	for i, t := range query.Question.terms {
+		if !r.known[i] {
+			ranking.unnamed.terms = append(ranking.unnamed.terms, t)
+		}
+	}
+	return ranking, nil
+}
+
+func (r *ranker) byName() Ranking {
+	var matches []Match
+	for i, table := range r.database.Tables {
+		if r.inScope(document(i)) {
+			matches = append(matches, Match{Table: table})
+		}
+	}
+	slices.SortFunc(matches, func(a, b Match) int {
+		return cmp.Or(cmp.Compare(a.Table.Schema, b.Table.Schema), cmp.Compare(a.Table.Name, b.Table.Name))
+	})
+	return Ranking{Matches: matches[min(r.Offset, len(matches)):min(r.Offset+r.Limit, len(matches))], Total: len(matches)}
+}
+
+func (r *ranker) inScope(doc document) bool {
+	if r.Schema != "" {
+		return r.schemaOf(doc) == r.Schema
+	}
+	table := r.table(doc)
+	return table == nil || !table.Internal
+}
+
+// matching returns every document with a hit, best first.
+func (r *ranker) matching() (docs []document) {
+	for doc, total := range r.total {
+		if total > 0 {
+			docs = append(docs, document(doc))
+		}
+	}
+	slices.SortFunc(docs, func(a, b document) int { return cmp.Or(cmp.Compare(r.total[b], r.total[a]), int(a-b)) })
+	return docs
+}
+
+// withBridges puts after each needed table those that join it to the ones before.
+func (r *ranker) withBridges(picks []pick) (all []pick) {
+	groups := map[document][]*schema.Table{}
+	add := func(p pick) {
+		if at := slices.IndexFunc(all, func(have pick) bool { return have.document == p.document }); at < 0 && r.inScope(p.document) {
+			all = append(all, p)
+		}
+	}
+	for _, p := range picks {
+		add(p)
+		table := r.table(p.document)
+		if table == nil || !p.joined || slices.Contains(groups[p.seed], table) {
+			continue
+		}
+		bridges, _ := r.Graph.Connect(append(slices.Clone(groups[p.seed]), table), r.Usable)
+		groups[p.seed] = append(append(groups[p.seed], table), bridges...)
+		for _, bridge := range bridges {
+			p.document = r.documentOf(bridge)
+			add(p)
+		}
+	}
+	return all
+}
+
+func (r *ranker) match(p pick) Match {
+	m := p.Match
+	if m.Table = r.table(p.document); m.Table == nil {
+		m.Function = r.function(p.document)
+	}
+	return m
+}
+
+// Unnamed returns the part of the question that no name or value accounts for.
+func (r Ranking) Unnamed() Question { return r.unnamed }
+
+func (r *ranker) unknown() (word, value bool) {
+	for i, t := range r.Question.terms {
+		if t.weight == 1 {
+			word, value = word || len(r.hits[i]) == 0, value || t.literal && !r.known[i]
+		}
+	}
+	return word, value
+}

@@ -1,0 +1,113 @@
+package search
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pgreadonly/pgreadonly/internal/words"
+)
+
+// likeness says that a word of the vocabulary resembles a term.
+type likeness struct {
+	word int
+	// strength is 1 for a form of the same word.
+	strength float64
+	// part is how much of the word the term accounts for.
+	part float64
+}
+
+const (
+	// The term is in a name without separators, as order is in salesorderheader.
+	runTogether = 0.7
+	// The word is one end of the term, as cust is of customer and hero of superhero.
+	shortened = 0.5
+	// Shorter texts turn up inside unrelated words.
+	minInside, minAbbreviation = 4, 3
+)
+
+func (x *Index) word(i int) string {
+	word, _, _ := strings.Cut(x.vocabulary[x.starts[i]:], "\n")
+	return word
+}
+
+func (x *Index) find(word string) (at int, found bool) {
+	return sort.Find(len(x.starts), func(i int) int { return strings.Compare(word, x.word(i)) })
+}
+
+// resembling returns the words that a term may mean.
+func (x *Index) resembling(t term) (found []likeness) {
+	// Every form of a word starts with this: cit for city, whose stem is citi.
+	root := t.stem
+	for !strings.HasPrefix(t.word, root) || len(root) > minAbbreviation && strings.HasSuffix(root, "i") {
+		root = root[:len(root)-1]
+	}
+	if len(root) < minAbbreviation || isNumber(root) || t.weight < 1 && isUnspaced(root) {
+		for _, form := range slices.Compact([]string{t.word, t.stem, t.stem + "s"}) {
+			if at, ok := x.find(form); ok {
+				found = append(found, likeness{at, 1, 1})
+			}
+		}
+		return found
+	}
+	for _, at := range x.holding(root) {
+		if word := x.word(at); strings.HasPrefix(word, root) && words.Stem(word) == t.stem {
+			found = append(found, likeness{at, 1, 1})
+		} else if length := insideLength(word, t, root); length > 0 && t.weight == 1 {
+			part := float64(length) / float64(len(word))
+			found = append(found, likeness{at, max(runTogether, part), part})
+		}
+	}
+	if t.weight == 1 && !isUnspaced(root) {
+		found = append(found, x.ends(t)...)
+	}
+	return found
+}
+
+// holding returns the words that hold a text.
+func (x *Index) holding(text string) (found []int) {
+	for from := 0; ; {
+		offset := strings.Index(x.vocabulary[from:], text)
+		if offset < 0 {
+			return found
+		}
+		next, _ := slices.BinarySearch(x.starts, int32(from+offset+1))
+		found = append(found, next-1)
+		from = int(x.starts[next-1]) + len(x.word(next-1))
+	}
+}
+
+// insideLength returns how many bytes of a longer word are a form of the term, if enough are.
+func insideLength(word string, t term, root string) int {
+	for _, form := range []string{t.word, strings.TrimSuffix(t.word, "s"), t.stem, root} {
+		if (len(form) >= minInside || isUnspaced(form)) && strings.Contains(word, form) {
+			return len(form)
+		}
+	}
+	return 0
+}
+
+// ends returns the words that the term starts or ends with.
+func (x *Index) ends(t term) (found []likeness) {
+	for cut := range t.word {
+		start, end := t.word[:cut], t.word[cut:]
+		startAt, hasStart := x.find(start)
+		endAt, hasEnd := x.find(end)
+		if !hasEnd {
+			endAt, hasEnd = x.find(words.Stem(end))
+		}
+		// People also type a name as one word, as PostgreSQL's errors print firstName.
+		if hasStart && hasEnd && len(start) > 1 && len(end) > 1 {
+			found = append(found, likeness{startAt, runTogether, 1}, likeness{endAt, runTogether, 1})
+			continue
+		}
+		if hasStart && utf8.RuneCountInString(start) >= minAbbreviation {
+			found = append(found, likeness{startAt, shortened, 1})
+		}
+		if hasEnd && cut > 0 && len(x.word(endAt)) >= minInside {
+			found = append(found, likeness{endAt, shortened, 1})
+		}
+	}
+	return found
+}
