@@ -54,6 +54,7 @@ func (s *settings) declareToolFlags(flags *pflag.FlagSet) {
 	flags.Func("role-claim", "", s.setRoleClaim)
 	flags.BoolVar(&s.service.Diagnostics, "diagnostics", false, "")
 	flags.BoolVar(&source.AllowSuperuser, "allow-superuser", false, "")
+	flags.StringSliceVar(&s.service.Databases, "databases", nil, "")
 	flags.StringVar(&s.service.PasswordFile, "password-file", "", "")
 	flags.StringVar(&s.service.PasswordCommand, "password-command", "", "")
 	flags.StringVar(&s.service.ConfigFile, "config", "", "")

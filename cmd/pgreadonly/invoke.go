@@ -15,6 +15,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/service"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
 
@@ -42,11 +43,7 @@ func runInvoke(ctx context.Context, s *settings) error {
 	defer closeSources()
 	tool, found := config.Tool(name)
 	if !found {
-		names := make([]string, len(config.All.Tools))
-		for i, tool := range config.All.Tools {
-			names[i] = tool.Tool.Name
-		}
-		return fmt.Errorf("there is no such tool; the tools are %s", strings.Join(names, ", "))
+		return noSuchTool(name, config)
 	}
 	result, err := tool.Handler(auth.WithCaller(ctx, caller), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, RawArguments: arguments}})
 	if err != nil {
@@ -54,6 +51,17 @@ func runInvoke(ctx context.Context, s *settings) error {
 	}
 	isNamedQuery := slices.ContainsFunc(config.File.Tools, func(t toolfile.Tool) bool { return t.Name == name && t.Type == toolfile.TypeSQL })
 	return printResult(result, isNamedQuery)
+}
+
+func noSuchTool(name string, config *service.Config) error {
+	if name == "diagnose" {
+		return errors.New("there is no such tool; --diagnostics adds it to the built-in tools")
+	}
+	names := make([]string, len(config.All.Tools))
+	for i, tool := range config.All.Tools {
+		names[i] = tool.Tool.Name
+	}
+	return fmt.Errorf("there is no such tool; the tools are %s", strings.Join(names, ", "))
 }
 
 // invoker returns the caller that --caller names. It needs no credential: whoever runs invoke holds the login role's.

@@ -28,7 +28,8 @@ func TestTheManualAndTheHelpMatchTheFlags(t *testing.T) {
 			known = append(known, flag.Name)
 			row := regexp.MustCompile("(?m)^\\| [^|]*`--" + flag.Name + "[ `].*$").FindString(manual)
 			hasDefault := !slices.Contains([]string{"", "false", "[]"}, flag.DefValue)
-			if row == "" || hasDefault && !strings.Contains(row, flag.DefValue) {
+			// The flags of setup are on its own page.
+			if group.commands[0] != "setup" && (row == "" || hasDefault && !strings.Contains(row, flag.DefValue)) {
 				t.Errorf("docs/configuration.md needs a row for --%s with default %q", flag.Name, flag.DefValue)
 			}
 			if !strings.Contains(string(help), "--"+flag.Name) && flag.Name != "disable-version-check" {

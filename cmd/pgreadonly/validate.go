@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/pgreadonly/pgreadonly/internal/service"
 )
 
 // validate checks all that can be checked without reading a file.
@@ -27,6 +29,7 @@ func (s *settings) validate() error {
 		require(s.server.Toolset == "" || s.server.Stdio, "--toolset is for --stdio; over HTTP each toolset is at /mcp/NAME"),
 		require((listener.TLSCert == "") == (listener.TLSKey == ""), "--tls-cert and --tls-key go together"),
 		require(s.service.PasswordFile == "" || s.service.PasswordCommand == "", "give --password-file or --password-command, not both"),
+		require(len(s.service.Databases) < 2 || !slices.Contains(s.service.Databases, service.AllDatabases), "--databases takes names or '*', not both"),
 		s.completeAccess(),
 	)
 }

@@ -25,6 +25,7 @@ type Config struct {
 	// All holds every tool.
 	All      transport.Toolset
 	toolsets map[string]transport.Toolset
+	groups   groups
 }
 
 // Tool finds a tool by its name.
@@ -41,19 +42,39 @@ func (c *Config) source(name string) *source.Source {
 }
 
 // configure opens the sources and makes the tools. authenticated means that the server or a gateway tells callers apart.
-func (s *service) configure(file *toolfile.File, authenticated bool) (c *Config, err error) {
-	c = &Config{File: file, toolsets: map[string]transport.Toolset{}}
-	template := s.Source
-	// Callers must not read each other's literals, nor get round the redaction in diagnose.
-	template.RefuseActivity = authenticated || len(file.AuthServices) > 0 || s.Diagnostics
-	if c.Sources, err = s.openSources(file.Sources, template); err != nil {
+func (s *service) configure(file *toolfile.File, authenticated bool) (*Config, error) {
+	c := &Config{File: file, groups: groups{}, toolsets: map[string]transport.Toolset{}}
+	if err := s.fill(c, authenticated); err != nil {
+		s.discard(c)
 		return nil, err
 	}
+	return c, nil
+}
+
+// discard retires the sources that only a config which will not be served has asked for.
+func (s *service) discard(c *Config) { c.groups.without(s.serving()).retire() }
+
+func (s *service) fill(c *Config, authenticated bool) error {
+	config := s.Source
+	// Callers must not read each other's literals, nor get round the redaction in diagnose.
+	config.RefuseActivity = authenticated || len(c.File.AuthServices) > 0 || s.Diagnostics || slices.ContainsFunc(c.File.Tools, monitors)
+	if err := s.openSources(c, config); err != nil {
+		return err
+	}
+	c.Sources = c.groups.sources()
 	slices.SortFunc(c.Sources, func(a, b *source.Source) int { return strings.Compare(a.Name, b.Name) })
 	if err := s.addTools(c); err != nil {
-		return nil, err
+		return err
 	}
-	return c, s.addToolsets(c)
+	if len(c.All.Tools) == 0 && len(c.File.Skipped) > 0 {
+		return fmt.Errorf("%s: nothing is left to serve, since no tool is on a PostgreSQL source; --prebuilt postgres adds the five tools", s.ConfigFile)
+	}
+	return s.addToolsets(c)
+}
+
+func monitors(tool toolfile.Tool) bool {
+	_, monitors := tool.Topic()
+	return monitors
 }
 
 func (s *service) addTools(c *Config) error {

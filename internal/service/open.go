@@ -9,26 +9,32 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
 )
 
-func (s *service) openSources(declared []toolfile.Source, config source.Config) (opened []*source.Source, _ error) {
-	if len(declared) == 0 && s.hasBuiltins() {
-		only, err := s.openDatabase(config)
-		return []*source.Source{only}, err
+// openSources opens the file's sources, or else what the command line or the environment gives. A source that is being
+// served and has not changed is kept, with its connections.
+func (s *service) openSources(c *Config, config source.Config) error {
+	if len(c.File.Sources) == 0 && s.hasBuiltins() {
+		return s.keepOrOpen(c, groupKey{refuseActivity: config.RefuseActivity}, func() (sourceGroup, error) { return s.openGiven(config) })
 	}
-	if s.DatabaseGiven {
-		return nil, errors.New("the config file names its own sources, so no database may be given beside it")
+	if s.DatabaseGiven || len(s.Databases) > 0 {
+		return errors.New("the config file names its own sources, so no database may be given beside it")
 	}
-	for _, d := range declared {
-		one, err := s.openDeclared(d, config)
-		if err != nil {
-			return nil, s.mistake(d.Line, fmt.Errorf("source %s: %w", d.Name, err))
+	for _, d := range c.File.Sources {
+		key := groupKey{d.Name, d.ConnString(), config.RefuseActivity}
+		if err := s.keepOrOpen(c, key, func() (sourceGroup, error) { return s.openDeclared(d, config) }); err != nil {
+			return s.mistake(d.Line, fmt.Errorf("source %s: %w", d.Name, err))
 		}
-		opened = append(opened, one)
 	}
-	return opened, nil
+	return nil
 }
 
-// openDatabase opens the source that the command line or the environment gives.
-func (s *service) openDatabase(config source.Config) (*source.Source, error) {
+func (s *service) keepOrOpen(c *Config, key groupKey, open func() (sourceGroup, error)) (err error) {
+	if c.groups[key] = s.serving()[key]; c.groups[key] == nil {
+		c.groups[key], err = open()
+	}
+	return err
+}
+
+func (s Settings) openGiven(config source.Config) (sourceGroup, error) {
 	connString, err := s.Database()
 	if err != nil {
 		return nil, err
@@ -39,10 +45,10 @@ func (s *service) openDatabase(config source.Config) (*source.Source, error) {
 	if config.Address, err = s.withCurrentPassword(config.Address); err != nil {
 		return nil, err
 	}
-	return s.sources.get(config.Address.Database(), connString, config)
+	return s.openDatabases(config)
 }
 
-func (s *service) openDeclared(d toolfile.Source, config source.Config) (_ *source.Source, err error) {
+func (s Settings) openDeclared(d toolfile.Source, config source.Config) (_ sourceGroup, err error) {
 	if config.Address, err = connstring.Parse(d.ConnString(), ""); err != nil {
 		return nil, err
 	}
@@ -51,7 +57,11 @@ func (s *service) openDeclared(d toolfile.Source, config source.Config) (_ *sour
 			return nil, err
 		}
 	}
-	return s.sources.get(d.Name, d.ConnString(), config)
+	opened, err := source.Open(d.Name, config)
+	if err != nil {
+		return nil, err
+	}
+	return sourceGroup{opened}, nil
 }
 
 func (s Settings) withCurrentPassword(address connstring.Address) (connstring.Address, error) {

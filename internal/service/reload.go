@@ -25,14 +25,22 @@ func (s *runningServer) watch(ctx context.Context, applied []byte) {
 		if previous = content; !settled || bytes.Equal(content, applied) {
 			continue
 		}
+		before := s.serving()
 		if applied = content; err == nil {
 			err = s.apply(content)
 		}
 		if err != nil {
-			s.sources.serve(s.sources.current()) // Drops any source that only the bad edit asked for.
 			s.Log.Error("reload failed; the last good tools keep serving", "reason", err)
 			continue
 		}
 		s.Log.Info("reloaded", "file", s.ConfigFile)
+		go s.checkReloaded(ctx, s.serving().without(before))
+	}
+}
+
+// checkReloaded does not stop the server over a privileged role, as a start would: the other sources still serve.
+func (s *runningServer) checkReloaded(ctx context.Context, opened groups) {
+	if err := s.checkConnections(ctx, opened); err != nil {
+		s.Log.Error("a source refuses every call", "reason", err)
 	}
 }

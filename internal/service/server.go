@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -44,7 +43,7 @@ type runningServer struct {
 // Serve runs until ctx ends, or stdio's client leaves.
 func Serve(ctx context.Context, settings Settings, serverSettings ServerSettings) (err error) {
 	s := &runningServer{service: newService(settings), ServerSettings: serverSettings}
-	defer s.sources.close()
+	defer func() { s.serving().close() }()
 	s.transport = transport.New(s.transportOptions())
 	if s.authenticator, err = s.newAuthenticators(); err != nil {
 		return err
@@ -67,11 +66,11 @@ func Serve(ctx context.Context, settings Settings, serverSettings ServerSettings
 		go s.watch(ctx, content)
 	}
 	err = s.run(ctx, func() {
-		if err := s.checkConnections(ctx); err != nil {
+		if err := s.checkConnections(ctx, s.serving()); err != nil {
 			stop(err)
 		}
 	})
-	if cause := context.Cause(ctx); failedAs(cause, db.Privileged) {
+	if cause := context.Cause(ctx); db.Privileged.Is(cause) {
 		return cause
 	}
 	return err
@@ -81,7 +80,7 @@ func (s *runningServer) transportOptions() transport.Options {
 	options := s.Transport
 	options.Recorder = s.kit.Recorder
 	options.CallTimeout = db.CallTimeout(s.Source.Timeout)
-	options.Ready = s.sources.ready
+	options.Ready = func(ctx context.Context) error { return s.serving().ready(ctx) }
 	return options
 }
 
@@ -122,30 +121,14 @@ func (s *runningServer) apply(content []byte) error {
 		return err
 	}
 	if _, exists := config.toolsets[s.Toolset]; s.Toolset != "" && !exists {
+		s.discard(config)
 		return fmt.Errorf("--toolset %s is not one of: %s", s.Toolset, strings.Join(slices.Sorted(maps.Keys(config.toolsets)), ", "))
 	}
 	endpoints := map[string]transport.Toolset{"": config.All}
 	maps.Copy(endpoints, config.toolsets)
 	s.transport.Update(endpoints, authenticator)
 	s.authenticator.current = authenticator
-	s.sources.serve(config.Sources)
+	s.current.Swap(config).groups.without(config.groups).retire()
+	s.warnOfSkipped(file)
 	return nil
-}
-
-// checkConnections logs each database and role, or why it is out of reach for now. Only a privileged role is an error.
-func (s *runningServer) checkConnections(ctx context.Context) error {
-	var refusals []error
-	for _, source := range s.sources.current() {
-		log := s.Log.With("source", source.Name)
-		switch connection, err := describe(ctx, source); {
-		case err == nil:
-			log.Info("connected", "database", connection.Database, "role", connection.Role,
-				"address", connection.Address, "postgresql", connection.Version, "tls", connection.TLS)
-		case failedAs(err, db.Privileged):
-			refusals = append(refusals, err)
-		case ctx.Err() == nil:
-			log.Error("not connected; each call tries again", "reason", err)
-		}
-	}
-	return errors.Join(refusals...)
 }

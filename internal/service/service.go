@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync/atomic"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/telemetry"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
@@ -25,6 +25,8 @@ type Settings struct {
 
 	// Database finds the connection string of the built-in tools, when no file gives a source.
 	Database func() (string, error)
+	// Databases, unless empty, are the databases of that server to serve.
+	Databases []string
 	// DatabaseGiven means that the user named a database, which a file's sources must not silently replace.
 	DatabaseGiven bool
 	// Password applies when that connection string gives none.
@@ -43,15 +45,20 @@ func (s Settings) hasBuiltins() bool { return s.ConfigFile == "" || s.Prebuilt }
 // service is what outlasts a reload.
 type service struct {
 	Settings
-	kit     tools.Kit
-	sources *sources
+	kit tools.Kit
+	// current is what is being served.
+	current atomic.Pointer[Config]
 }
 
 func newService(settings Settings) *service {
-	s := &service{Settings: settings, sources: newSources(db.CallTimeout(settings.Source.Timeout))}
-	s.kit = tools.Kit{Limits: settings.Limits, Recorder: telemetry.New(settings.Log, s.usage)}
+	s := &service{Settings: settings}
+	s.current.Store(&Config{})
+	usage := func() (open, busy, limit int) { return s.serving().usage(s.Source.PoolSize) }
+	s.kit = tools.Kit{Limits: settings.Limits, Diagnostics: settings.Diagnostics, Recorder: telemetry.New(settings.Log, usage)}
 	return s
 }
+
+func (s *service) serving() groups { return s.current.Load().groups }
 
 // Load returns the config for a command that does not serve, and so never reloads. It makes no connection.
 func Load(settings Settings) (_ *Config, closeSources func(), _ error) {
@@ -68,8 +75,8 @@ func Load(settings Settings) (_ *Config, closeSources func(), _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s.sources.serve(config.Sources)
-	return config, s.sources.close, nil
+	s.warnOfSkipped(file)
+	return config, config.groups.close, nil
 }
 
 // readFile returns nil when there is no config file.
@@ -89,4 +96,10 @@ func (s *service) parseFile(content []byte) (*toolfile.File, error) {
 		return &toolfile.File{}, nil
 	}
 	return toolfile.Parse(s.ConfigFile, content, s.LookupEnv)
+}
+
+func (s *service) warnOfSkipped(file *toolfile.File) {
+	for _, skipped := range file.Skipped {
+		s.Log.Warn("skipped: only PostgreSQL sources are served", "kind", skipped.Kind, "name", skipped.Name, "type", skipped.Type, "line", skipped.Line)
+	}
 }

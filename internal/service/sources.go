@@ -8,100 +8,86 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 )
 
-// sources remembers what is open, so that a reload keeps the connections of an unchanged source.
-type sources struct {
-	closeDelay time.Duration
+// sourceGroup holds the sources that come from one address and share one bound on connections. Only --databases makes
+// it hold more than one.
+type sourceGroup []*source.Source
 
-	mutex sync.Mutex
-	open  map[sourceKey]*source.Source
-	// serving holds the sources of the current tools.
-	serving []*source.Source
-}
-
-type sourceKey struct {
+// groupKey holds all that a reload can change about a group.
+type groupKey struct {
 	name, connString string
 	refuseActivity   bool
 }
 
-func newSources(closeDelay time.Duration) *sources {
-	return &sources{closeDelay: closeDelay, open: map[sourceKey]*source.Source{}}
-}
+type groups map[groupKey]sourceGroup
 
-func (s *sources) get(name, connString string, config source.Config) (*source.Source, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	key := sourceKey{name, connString, config.RefuseActivity}
-	if s.open[key] == nil {
-		opened, err := source.Open(name, config)
-		if err != nil {
-			return nil, err
+func (g groups) sources() []*source.Source { return slices.Concat(slices.Collect(maps.Values(g))...) }
+
+// without returns the groups that others lacks.
+func (g groups) without(others groups) groups {
+	rest := groups{}
+	for key, group := range g {
+		if others[key] == nil {
+			rest[key] = group
 		}
-		s.open[key] = opened
 	}
-	return s.open[key], nil
+	return rest
 }
 
-// serve makes the given sources the current ones, and closes the others once their last calls must have ended.
-func (s *sources) serve(current []*source.Source) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.serving = current
-	maps.DeleteFunc(s.open, func(_ sourceKey, open *source.Source) bool {
-		if slices.Contains(current, open) {
-			return false
-		}
-		time.AfterFunc(s.closeDelay, open.Close)
-		return true
-	})
+// retire closes each connection as soon as no call is using it.
+func (g groups) retire() {
+	for _, one := range g.sources() {
+		one.Retire()
+	}
 }
 
-func (s *sources) current() []*source.Source {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.serving
-}
-
-func (s *service) usage() (open, busy, limit int) {
-	for _, one := range s.sources.current() {
+func (g groups) usage(poolSize int) (open, busy, limit int) {
+	for _, one := range g.sources() {
 		oneOpen, oneBusy := one.Usage()
-		open, busy, limit = open+oneOpen, busy+oneBusy, limit+s.Source.PoolSize
+		open, busy = open+oneOpen, busy+oneBusy
 	}
-	return open, busy, limit
+	return open, busy, len(g) * poolSize
 }
 
-// ready counts a busy database as ready: taking this instance out of service would only load the others.
-func (s *sources) ready(ctx context.Context) error {
-	for _, one := range s.current() {
-		if _, err := describe(ctx, one); err != nil && !failedAs(err, db.Busy) {
-			return err
+// ready fails only when no source can serve, since taking this instance out of service would mend none of them.
+func (g groups) ready(ctx context.Context) error {
+	results := make(chan error, len(g))
+	for _, group := range g {
+		go func() { results <- group.ready(ctx) }()
+	}
+	var failures []error
+	for range g {
+		err := <-results
+		if err == nil {
+			return nil
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+// ready asks one database at a time, so that a probe does not connect to them all.
+func (g sourceGroup) ready(ctx context.Context) (err error) {
+	for _, one := range g {
+		if err = one.Ready(ctx); err == nil || ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
-}
-
-func describe(ctx context.Context, s *source.Source) (db.Connection, error) {
-	session := s.AsRole("")
-	defer session.Close()
-	return session.DB.Describe(ctx)
-}
-
-func failedAs(err error, kind db.Failure) bool {
-	failure, ok := errors.AsType[*db.Error](err)
-	return ok && failure.Kind == kind
+	return err
 }
 
 // close ends each connection properly, but does not wait long for a database that has stopped answering.
-func (s *sources) close() {
+func (g groups) close() {
+	var closing sync.WaitGroup
+	for _, one := range g.sources() {
+		closing.Go(one.Close)
+	}
 	closed := make(chan struct{})
 	go func() {
-		defer close(closed)
-		for _, one := range s.current() {
-			one.Close()
-		}
+		closing.Wait()
+		close(closed)
 	}()
 	select {
 	case <-closed:
