@@ -10,6 +10,7 @@ import (
 	"github.com/kelseyhightower/envconfig"
 
 	"github.com/pgreadonly/pgreadonly/internal/connstring"
+	"github.com/pgreadonly/pgreadonly/setup"
 )
 
 // address is a database's address in separate variables. The fields have no envconfig tags, since a tag would
@@ -32,7 +33,7 @@ func (a address) connString() string {
 		"host":     cmp.Or(a.Host, "127.0.0.1"),
 		"port":     cmp.Or(a.Port, "5432"),
 		"dbname":   cmp.Or(a.Database, "pagila"),
-		"user":     cmp.Or(a.User, "xpert_readonly"),
+		"user":     cmp.Or(a.User, setup.DefaultRole),
 		"password": a.Password,
 	}) + "&" + strings.TrimPrefix(a.QueryParams, "?")
 }
@@ -44,6 +45,7 @@ var errNoDatabase = errors.New(`no database is set. Give one of these:
   READONLY_POSTGRES_URL     or READONLY_POSTGRES_HOST, _PORT, _DATABASE, _USER, _PASSWORD
   DATABASE_URL              or libpq's PG* variables
   --config tools.yaml
+To make a read-only role: pgreadonly setup ADMIN_URL
 To try it with no database: pgreadonly demo`)
 
 // ownDatabase returns the database that was named for this program in particular, or "".

@@ -18,7 +18,7 @@ func TestTheManualAndTheHelpMatchTheFlags(t *testing.T) {
 		t.Fatal(err)
 	}
 	manual, allHelp := string(content), ""
-	known := []string{"help", "version"}
+	known := []string{"help", "version", "hostname", "username"} // The last two are aws's, in an example.
 	for name := range toolboxNames {
 		known = append(known, name)
 	}

@@ -2,10 +2,12 @@ package service
 
 import (
 	"context"
+	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/doctor"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 )
 
@@ -28,10 +30,21 @@ func (s *service) checkConnection(ctx context.Context, one *source.Source) error
 	case db.Privileged.Is(err):
 		return err
 	case err == nil:
+		s.warnOfRights(ctx, one, log)
 		log.Info("connected", "database", connection.Database, "role", connection.Role,
 			"address", connection.Address, "postgresql", connection.Version, "tls", connection.TLS)
 	case ctx.Err() == nil:
 		log.Error("not connected; each call tries again", "reason", err)
 	}
 	return nil
+}
+
+func (s *service) warnOfRights(ctx context.Context, one *source.Source, log *slog.Logger) {
+	findings, err := doctor.Warnings(ctx, one, s.Source.Roles)
+	if err != nil && ctx.Err() == nil {
+		log.Warn("the role's rights were not checked; run pgreadonly doctor", "reason", err)
+	}
+	for _, finding := range findings {
+		log.Warn(finding.Problem, "code", finding.Code, "fix", finding.Fix)
+	}
 }

@@ -36,7 +36,7 @@ func TestSeveralDatabasesShareOneURLAndOneBoundOnConnections(t *testing.T) {
 		t.Errorf("before any call, there are connections to %s", got)
 	}
 	for i, shop := range all {
-		c.Call(t, "execute_readonly_sql", servertest.Args{"database": shop.Name, "sql": fmt.Sprint("TABLE orders_", i)}).WantRows(t, fmt.Sprintf("[[%d]]", i))
+		c.Call(t, "execute_readonly_sql", servertest.Args{"database": shop.Name, "sql": fmt.Sprint("SELECT * FROM orders_", i)}).WantRows(t, fmt.Sprintf("[[%d]]", i))
 	}
 	servertest.Eventually(t, "at most two connections are left", func() bool {
 		count, _ := strconv.Atoi(d.Admin.Value(t, "SELECT count(*)"+backends(d)))

@@ -20,7 +20,7 @@ func TestTheRolesLowerTimeoutStandsUnlessOneIsGiven(t *testing.T) {
 func TestShowColumnTakesNamesOfOneToThreeParts(t *testing.T) {
 	t.Parallel()
 	d := pgtest.New(t, `CREATE TABLE "a,b" AS SELECT 'one' AS password, 'two' AS "Api Key", 'three' AS access_token, 'four' AS ssn`)
-	with(query(`TABLE "a,b"`), d.Reader.URL, "--show-column", `password, "a,b"."Api Key",other.ssn`, "--show-column", `public."a,b".access_token`).
+	with(query(`SELECT * FROM "a,b"`), d.Reader.URL, "--show-column", `password, "a,b"."Api Key",other.ssn`, "--show-column", `public."a,b".access_token`).
 		Run(t).Want(t, 0, `[["one","two","three","[hidden]"]]`)
 }
 
