@@ -2,7 +2,7 @@ package sqlguard
 
 import "strings"
 
-// Comparison is a test of a column against one string, which fails quietly if the string is misspelt.
+// Comparison is a test of a column against one literal, which fails quietly if that was a wrong guess.
 type Comparison struct {
 	// Origins holds the tables that the column may belong to. The first group that has such a column decides.
 	Origins [][]TableName
@@ -11,8 +11,9 @@ type Comparison struct {
 	Keys []string
 	// Operator is =, LIKE, ILIKE, or Contains.
 	Operator string
-	// String is the value of the literal.
-	String string
+	// Literal is the value of the string, or the digits of the Number.
+	Literal string
+	Number  bool
 
 	// before and after stand round the column, as lower( and ) do; value is the other side, as it was written.
 	before, after, value string
@@ -44,7 +45,7 @@ var (
 	textTypes       = set("text varchar char character bpchar citext name")
 )
 
-// Comparisons returns the statement's plain comparisons of a column with strings, one for each string.
+// Comparisons returns the statement's plain comparisons of a column with literals, one for each literal.
 func (s Statement) Comparisons() (found []Comparison) {
 	in := readScopes(s.text)
 	for i, t := range in.tokens {
@@ -61,7 +62,10 @@ func (s Statement) Comparisons() (found []Comparison) {
 		c.after = in.text[in.at(column.core+2*len(name)-2).end:in.at(column.end-1).end]
 		for _, value := range values {
 			var isString bool
-			if c.String, isString = in.stringAt(value.core); isString {
+			if c.Literal, isString = in.stringAt(value.core); !isString {
+				c.Literal = in.text[in.at(value.core).start:in.at(value.core).end]
+			}
+			if c.Number = !isString && isDigit(c.Literal[0]); isString || c.Number {
 				c.Origins, c.value = in.origins(column.core), in.text[in.at(value.start).start:in.at(value.end-1).end]
 				if found = append(found, c); len(found) == maxComparisons {
 					return found

@@ -35,6 +35,7 @@ func TestComparisons(t *testing.T) {
 		`SELECT 1 FROM t x JOIN s.u AS y ON y.a IN ('p', 'q') WHERE x.b ILIKE 'r'`:               `s.u: a = 'p' (p); s.u: a = 'q' (q); t: b ILIKE 'r' (r)`,
 		`SELECT 1 FROM t WHERE (lower(trim(t.a)) = lower('X'))`:                                  `t: lower(trim(a)) = lower('X') (X)`,
 		`SELECT 1 FROM t WHERE a::varchar(9) = 'x'::text AND CAST(b AS text) = 'y'`:              `t: a::varchar(9) = 'x'::text (x); t: CAST(b AS text) = 'y' (y)`,
+		`SELECT 1 FROM t WHERE a IN (1, 2.5)`:                                                    `t: a = 1 (1); t: a = 2.5 (2.5)`,
 		`SELECT 1 FROM t WHERE doc->'a'->>'b' = 'x'`:                                             `t: doc->'a'->>'b' = 'x' (x)`,
 		`SELECT 1 FROM t WHERE 'x' = ANY (a) OR b @> ARRAY['y'] OR c = ANY (ARRAY['z'])`:         `t: 'x' = ANY (a) (x); t: 'y' = ANY (b) (y); t: c = 'z' (z)`,
 		`SELECT count(*) FILTER (WHERE a = 'x'), sum(CASE WHEN b = 'y' THEN 1 END) FROM t, u`:    `t u: a = 'x' (x); t u: b = 'y' (y)`,
@@ -42,10 +43,10 @@ func TestComparisons(t *testing.T) {
 		`SELECT 1 FROM t x WHERE x.a = 'p' UNION SELECT 1 FROM u x WHERE x.a = 'q'`:              `t: a = 'p' (p); u: a = 'q' (q)`,
 		`WITH w AS (SELECT a, upper(b) AS b FROM t) SELECT 1 FROM w WHERE w.a = 'x' AND b = 'y'`: `t: a = 'x' (x); : b = 'y' (y)`,
 
-		`SELECT 1 FROM t WHERE a <> 'x' AND a >= 'x' AND a NOT IN ('x') AND a NOT LIKE 'x' AND NOT a = 'x'`:      "",
-		`SELECT 1 FROM t WHERE a = 1 AND a = b AND 'x' = 'y' AND a IN (SELECT 'x') AND a = E'\n' AND 'x' LIKE a`: "",
-		`SELECT 1 FROM t WHERE a = 'x' || b AND b || a = 'x' AND f(a) = 'x' AND a::date = 'x' AND a->'k' = '1'`:  "",
-		`SELECT 1 FROM t WHERE a LIKE 'x' ESCAPE '!' AND a = date 'x' AND a IN ('x' || b) AND a = f('x')`:        "",
+		`SELECT 1 FROM t WHERE a <> 'x' AND a >= 'x' AND a NOT IN ('x') AND a NOT LIKE 'x' AND NOT a = 'x'`:          "",
+		`SELECT 1 FROM t WHERE a = 1 + b AND a = b AND 'x' = 'y' AND a IN (SELECT 'x') AND a = E'\n' AND 'x' LIKE a`: "",
+		`SELECT 1 FROM t WHERE a = 'x' || b AND b || a = 'x' AND f(a) = 'x' AND a::date = 'x' AND a->'k' = '1'`:      "",
+		`SELECT 1 FROM t WHERE a LIKE 'x' ESCAPE '!' AND a = date 'x' AND a IN ('x' || b) AND a = f('x')`:            "",
 	} {
 		var got []string
 		for _, c := range MustTrust(sql).Comparisons() {
@@ -55,7 +56,7 @@ func TestComparisons(t *testing.T) {
 					groups = append(groups, written(group))
 				}
 			}
-			got = append(got, fmt.Sprintf("%s: %s (%s)", strings.Join(groups, ", "), c.Condition(c.Column), c.String))
+			got = append(got, fmt.Sprintf("%s: %s (%s)", strings.Join(groups, ", "), c.Condition(c.Column), c.Literal))
 		}
 		if got := strings.Join(got, "; "); got != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
@@ -79,7 +80,7 @@ func TestAConditionIsAlwaysOneExpression(t *testing.T) {
 		for _, c := range statement.Comparisons() {
 			seen++
 			again, err := Check("SELECT (" + c.Condition("c") + ")")
-			if err != nil || len(again.Comparisons()) != 1 || again.Comparisons()[0].String != c.String || len(again.Calls()) > len(statement.Calls()) {
+			if err != nil || len(again.Comparisons()) != 1 || again.Comparisons()[0].Literal != c.Literal || len(again.Calls()) > len(statement.Calls()) {
 				t.Fatalf("%q gave %q: %v", sql, c.Condition("c"), err)
 			}
 		}

@@ -44,6 +44,9 @@ func mismatchNote(m catalog.Mismatch) string {
 		return fmt.Sprintf("The values of %s in %s look secret and are %s.", shorten(m.Operand(m.Column.Quoted), 100), m.Table.SQL, secret.Placeholder)
 	}
 	condition, values := shorten(m.Condition(), 200), enumerate(m.Values, len(m.Values), quoteValue)
+	if m.Number {
+		values = strings.Join(m.Values, ", ")
+	}
 	seen := ""
 	if m.Table.RowSecurity != catalog.AllRows {
 		seen = " that this role sees"

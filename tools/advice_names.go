@@ -86,7 +86,7 @@ func (c *call) suggestColumn(ctx context.Context, name string, offset int, state
 func (c *call) suggestFunction(ctx context.Context, name string) string {
 	signatures, _ := c.catalog.Signatures(ctx, []string{name})
 	if len(signatures) > 0 {
-		return "It exists as " + enumerate(signatures, 10, func(s catalog.Signature) string { return shorten(s.SQL, 200) }) + "."
+		return "Real signatures: " + enumerate(signatures, 10, func(s catalog.Signature) string { return shorten(s.SQL, 200) }) + "."
 	}
 	if isForeignFunction(name) {
 		return ""

@@ -78,6 +78,9 @@ func stepName(step plan.Step, table string) string {
 	if step.Unconditional {
 		name += " with no join condition"
 	}
+	if step.RunsSubquery {
+		name += " running a subquery for each row"
+	}
 	if step.Repeated {
 		name += " repeated for each outer row"
 	}

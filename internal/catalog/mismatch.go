@@ -2,26 +2,16 @@ package catalog
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/nearest"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
-const (
-	maxChecked    = 20
-	maxMismatches = 4
-	// maxComparedRows give their values to be ranked here. maxSearchedRows are only searched, by the database.
-	maxComparedRows = 20_000
-	maxSearchedRows = 1_000_000
-	maxExamples     = 3
-)
+const maxChecked, maxMismatches = 20, 4
 
-// Mismatch is a comparison whose string was not found in its column.
+// Mismatch is a comparison whose literal was not found in its column.
 type Mismatch struct {
 	sqlguard.Comparison
 	Table  *ReadableTable
@@ -36,54 +26,68 @@ type Mismatch struct {
 }
 
 // Mismatches finds the comparisons that no row satisfies, and the stored values that they may have meant.
-// It takes a round trip for each of the two, and every read is a probe: short, and never waiting for a lock.
+// Every read is a probe: short, and never waiting for a lock.
 func (c Catalog) Mismatches(ctx context.Context, tables StatementTables, comparisons []sqlguard.Comparison) []Mismatch {
 	missing := c.unmatched(ctx, c.checkable(tables, comparisons))
 	missing = missing[:min(len(missing), maxMismatches)]
-	searches := make([]*valueSearch, len(missing))
-	var quick, slow []db.Read
-	for i, m := range missing {
-		if !m.Hidden {
-			searches[i] = newValueSearch(m)
-			quick, slow = append(quick, searches[i].quick...), append(slow, searches[i].slow...)
+	var searches []*similarValues
+	for i := range missing {
+		if !missing[i].Hidden {
+			searches = append(searches, &similarValues{Mismatch: &missing[i]})
 		}
 	}
-	if quick != nil && c.DB.Fetch(ctx, append(quick, slow...)...) != nil {
-		return nil
-	}
-	var found []Mismatch
-	for i, m := range missing {
-		if m.Hidden || searches[i].choose(&m) {
-			found = append(found, m)
+	for _, stage := range []func(*similarValues) []db.Read{(*similarValues).readFirst, (*similarValues).readFurther} {
+		var probes []db.Read
+		for _, search := range searches {
+			probes = append(probes, stage(search)...)
 		}
+		c.tryProbes(ctx, probes)
 	}
-	return found
+	for _, search := range searches {
+		search.choose()
+	}
+	return slices.DeleteFunc(missing, func(m Mismatch) bool { return !m.Hidden && len(m.Values) == 0 })
 }
 
-// checkable keeps the distinct comparisons of a known column's text.
+// tryProbes drops the error, since a probe that did not run looks like one that gave up.
+func (c Catalog) tryProbes(ctx context.Context, probes []db.Read) {
+	if len(probes) > 0 {
+		_ = c.DB.Fetch(ctx, probes...)
+	}
+}
+
+// checkable keeps the distinct comparisons with a known column in which a guess may go wrong.
 func (c Catalog) checkable(tables StatementTables, comparisons []sqlguard.Comparison) (kept []Mismatch) {
 	for _, comparison := range comparisons {
-		table, column := tables.ColumnOf(comparison)
+		m := Mismatch{Comparison: comparison}
+		m.Table, m.Column = tables.ColumnOf(comparison)
 		// PostgreSQL's catalog holds the names of what the role may not read.
-		if table == nil || table.Schema == "pg_catalog" || table.RowSecurity == NoRows || !comparesText(comparison, column) {
+		if m.Table == nil || m.Table.Schema == "pg_catalog" || m.Table.RowSecurity == NoRows || !m.mayBeGuessed() {
 			continue
 		}
-		m := Mismatch{Comparison: comparison, Table: table, Column: column, Hidden: c.Hides(table, column, comparison.Keys...)}
-		if len(kept) < maxChecked && !slices.ContainsFunc(kept, func(k Mismatch) bool { return k.Table == table && k.Condition() == m.Condition() }) {
+		m.Hidden = c.Hides(m.Table, m.Column, m.Keys...)
+		if len(kept) < maxChecked && !slices.ContainsFunc(kept, func(k Mismatch) bool { return k.Table == m.Table && k.Condition() == m.Condition() }) {
 			kept = append(kept, m)
 		}
 	}
 	return kept
 }
 
-func comparesText(comparison sqlguard.Comparison, column ReadableColumn) bool {
+func (m Mismatch) mayBeGuessed() bool {
 	switch {
-	case comparison.Operator == sqlguard.Contains:
-		return column.ElementCategory == "S" && !comparison.Converted()
-	case comparison.Keys != nil:
-		return column.isDocument()
+	case m.Number:
+		// An indexed number is a key, and a key that is not there is an answer.
+		return m.Column.Category == "N" && !m.Column.Indexed && !m.Converted()
+	case m.Operator == sqlguard.Contains:
+		return m.Column.ElementCategory == "S" && !m.Converted()
+	case m.Keys != nil:
+		return m.Column.isDocument()
 	}
-	return column.IsString() || comparison.Converted() && column.hasOrder()
+	return m.Column.isString() || m.comparesMoment() || m.Converted() && m.Column.hasOrder()
+}
+
+func (m Mismatch) comparesMoment() bool {
+	return strings.HasPrefix(m.Column.Output, "timestamp") && m.Operator == "="
 }
 
 // Condition returns the comparison as SQL on its table alone.
@@ -95,107 +99,16 @@ func (c Catalog) unmatched(ctx context.Context, candidates []Mismatch) (missing 
 	found := make([][]struct{ Found bool }, len(candidates))
 	var probes []db.Read
 	for i, m := range candidates {
-		if !m.Hidden {
-			probes = append(probes, probe(&found[i], "SELECT EXISTS (SELECT FROM "+m.Table.Qualified+" WHERE "+m.Condition()+")")...)
+		statement, err := sqlguard.Trust("SELECT EXISTS (SELECT FROM " + m.Table.Qualified + " WHERE " + m.Condition() + ")")
+		if err == nil && !m.Hidden {
+			probes = append(probes, db.Probe(&found[i], statement))
 		}
 	}
-	if probes != nil && c.DB.Fetch(ctx, probes...) != nil {
-		return nil
-	}
+	c.tryProbes(ctx, probes)
 	for i, m := range candidates {
 		if m.Absent = len(found[i]) > 0 && !found[i][0].Found; m.Absent || len(found[i]) == 0 {
 			missing = append(missing, m)
 		}
 	}
 	return missing
-}
-
-// probe returns no read for text that the guard does not take.
-func probe[T any](rows *[]T, sql string, args ...[]byte) []db.Read {
-	statement, err := sqlguard.Trust(sql)
-	if err != nil {
-		return nil
-	}
-	return []db.Read{db.Probe(rows, statement, args...)}
-}
-
-// valueSearch gathers the stored values that one comparison may have meant.
-type valueSearch struct {
-	// The slow reads may use up the probes' time, so they go last.
-	quick, slow []db.Read
-	wanted      string
-
-	first, neighbours, containing []struct{ Text string }
-}
-
-var (
-	likeEscapes  = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-	firstLetters = regexp.MustCompile(`(^|\s)\S`)
-)
-
-func newValueSearch(m Mismatch) *valueSearch {
-	s := &valueSearch{wanted: m.String}
-	pattern := "%" + likeEscapes.Replace(strings.TrimSpace(m.String)) + "%"
-	if strings.HasSuffix(m.Operator, "LIKE") {
-		s.wanted, pattern = strings.ReplaceAll(m.String, "%", ""), "%"+m.String+"%"
-	}
-	operand := m.Operand(m.Column.Quoted)
-	if m.Operator == sqlguard.Contains {
-		operand = "pg_catalog.unnest(" + operand + ")"
-	}
-	values := func(rows int) string {
-		return fmt.Sprintf("(SELECT (%s)::pg_catalog.text FROM %s LIMIT %d) stored (value)", operand, m.Table.Qualified, rows)
-	}
-	const maxLength = 100
-	shown := m.Table.start("value", maxLength)
-	s.quick = probe(&s.first, fmt.Sprintf("SELECT %s FROM %s WHERE value IS NOT NULL GROUP BY 1 ORDER BY pg_catalog.count(*) DESC, 1", shown, values(maxComparedRows)))
-	if m.Column.Indexed && m.Column.IsString() && !m.Converted() {
-		s.quick = append(s.quick, s.readNeighbours(m, shown)...)
-	}
-	s.slow = probe(&s.containing, fmt.Sprintf(`SELECT %s FROM %s WHERE value ILIKE $1 COLLATE "default" LIMIT 50`, shown, values(maxSearchedRows)), db.Text(pattern))
-	return s
-}
-
-// readNeighbours reads the values that stand next to the wanted one in the column's index, in each usual letter case.
-func (s *valueSearch) readNeighbours(m Mismatch, shown string) []db.Read {
-	var (
-		branches []string
-		args     [][]byte
-	)
-	lower := strings.ToLower(s.wanted)
-	for _, spelling := range []string{s.wanted, lower, strings.ToUpper(lower), firstLetters.ReplaceAllStringFunc(lower, strings.ToUpper)} {
-		args = append(args, db.Text(spelling))
-		for _, side := range []string{">= $%[3]d ORDER BY t.%[1]s", "< $%[3]d ORDER BY t.%[1]s DESC"} {
-			branch := "(SELECT %[1]s::pg_catalog.text FROM %[2]s t WHERE %[1]s " + side + " LIMIT 5)"
-			branches = append(branches, fmt.Sprintf(branch, m.Column.Quoted, m.Table.Qualified, len(args)))
-		}
-	}
-	return probe(&s.neighbours, "SELECT "+shown+" FROM ("+strings.Join(branches, " UNION ALL ")+") stored (value)", args...)
-}
-
-// choose fills in the values to show, and reports whether there is anything to say.
-func (s *valueSearch) choose(m *Mismatch) bool {
-	finder := nearest.To[string](s.wanted)
-	var common []string
-	for i, row := range slices.Concat(s.first, s.neighbours, s.containing) {
-		if !m.Absent && row.Text == s.wanted {
-			return false
-		}
-		if holdsSecret(row.Text) {
-			continue
-		}
-		if finder.Offer(row.Text, row.Text); i < min(len(s.first), maxListedValues) {
-			common = append(common, row.Text)
-		}
-	}
-	switch m.Values = finder.Best(); {
-	case finder.Same():
-	case len(s.first) <= maxListedValues:
-		m.Values = append(m.Values, slices.DeleteFunc(common, func(value string) bool { return slices.Contains(m.Values, value) })...)
-	case !m.Absent:
-		return false // Among many values, some are near to one that is stored too.
-	case m.Values == nil:
-		m.Values, m.Examples = common[:min(len(common), maxExamples)], true
-	}
-	return len(m.Values) > 0
 }

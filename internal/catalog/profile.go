@@ -147,7 +147,7 @@ func (t *ReadableTable) profileSQL(shown []int, percent float64, limit int) stri
 			":column", value, ":keys", keys,
 			":whole", t.printed("value", MaxSampleValue), ":shown", t.printed("value", MaxProfileValue),
 			":has_order", strconv.FormatBool(column.hasOrder()), ":may_be_cut", strconv.FormatBool(!whole),
-			":is_text", strconv.FormatBool(column.IsString()), ":is_document", strconv.FormatBool(column.isDocument()),
+			":is_text", strconv.FormatBool(column.isString()), ":is_document", strconv.FormatBool(column.isDocument()),
 			":max_length", strconv.Itoa(MaxSampleValue), ":max_listed", strconv.Itoa(maxListedValues),
 		).Replace(sqlFile("profile_column")))
 	}

@@ -3,16 +3,12 @@ package catalog
 import (
 	"context"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
-var readableTablesQuery = sync.OnceValue(func() sqlguard.Statement {
-	return sqlguard.MustTrust(strings.Replace(query("readable_tables")().Text(), ":row_security", sqlFile("row_security"), 1))
-})
+var readableTablesQuery = query("readable_tables")
 
 // ReadableTable is what it takes to read a relation's rows, and to explain a query on it.
 type ReadableTable struct {

@@ -124,8 +124,8 @@ func (c ReadableColumn) hasOrder() bool {
 	return slices.Contains([]string{"B", "D", "E", "I", "N", "S", "T"}, c.Category) || c.Output == "uuid_out"
 }
 
-// IsString holds for text and for its relatives, such as char(n) and citext.
-func (c ReadableColumn) IsString() bool { return c.Category == "S" }
+// isString holds for text and for its relatives, such as char(n) and citext.
+func (c ReadableColumn) isString() bool { return c.Category == "S" }
 
 func (c ReadableColumn) isPlainText() bool { return c.Output == "textout" || c.Output == "varcharout" }
 

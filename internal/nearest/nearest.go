@@ -4,7 +4,10 @@ package nearest
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,6 +31,7 @@ const (
 	perEdit     = 2
 	holdsWanted = 3 // Marvel Comics for Marvel
 	shortened   = 5 // film for film_list, or US for United States
+	coded       = 7 // TX for Texas
 )
 
 // Finder keeps the best of the candidates that it is offered, so its memory does not grow with their number.
@@ -71,12 +75,27 @@ func (f *Finder[T]) Best() (best []T) {
 	return best
 }
 
+// Numbers returns decimal numbers in the order of their distance from the wanted one.
+func Numbers(wanted string, candidates []string) []string {
+	parse := func(text string) float64 {
+		number, _ := strconv.ParseFloat(text, 64) // What is no number counts as 0.
+		return number
+	}
+	return slices.SortedStableFunc(slices.Values(candidates), func(a, b string) int {
+		return cmp.Compare(math.Abs(parse(a)-parse(wanted)), math.Abs(parse(b)-parse(wanted)))
+	})
+}
+
 // spelling is a text in lower case, without accents and punctuation.
 type spelling struct {
 	words   []string
 	letters string
 	length  int
+	// code means that it was written as two or three capitals.
+	code bool
 }
+
+var code = regexp.MustCompile(`^[A-Z]{2,3}$`)
 
 func spell(text string) spelling {
 	if len(text) > maxLength {
@@ -88,7 +107,7 @@ func spell(text string) spelling {
 		parts = strings.Fields(folded)
 	}
 	letters := strings.Join(parts, "")
-	return spelling{parts, letters, utf8.RuneCountInString(letters)}
+	return spelling{parts, letters, utf8.RuneCountInString(letters), code.MatchString(text)}
 }
 
 func (s spelling) costOf(have spelling) (cost int, near bool) {
@@ -109,6 +128,9 @@ func (s spelling) costOf(have spelling) (cost int, near bool) {
 	}
 	if holds(s.letters, have.letters) || s.abbreviates(have) || have.abbreviates(s) {
 		costs = append(costs, shortened)
+	}
+	if s.standsFor(have) || have.standsFor(s) {
+		costs = append(costs, coded)
 	}
 	if costs == nil {
 		return 0, false
@@ -144,6 +166,18 @@ func (s spelling) abbreviates(long spelling) bool {
 		}
 	}
 	return true
+}
+
+// standsFor reports whether s is a code made of a longer text's first letter and later ones.
+func (s spelling) standsFor(long spelling) bool {
+	if !s.code || !strings.HasPrefix(long.letters, s.letters[:1]) {
+		return false
+	}
+	rest, found := long.letters, true
+	for i := 0; found && i < len(s.letters); i++ {
+		_, rest, found = strings.Cut(rest, s.letters[i:i+1])
+	}
+	return found
 }
 
 // holds ignores a part so short that it would be found by chance.

@@ -28,8 +28,10 @@ func TestTheLikeliestComesFirst(t *testing.T) {
 		{"Acme", "Acorn|Acme Trading|Acre Hill", "Acme Trading"},
 		{"Marten", "Martin|Marten and Sons|Garden", "Martin|Marten and Sons|Garden"},
 		{"Ada Byron", "Ada Byrne|Byron, Ada", "Byron, Ada|Ada Byrne"},
-		{"United Kingdom", "US|UK", "UK"},
+		{"United Kingdom", "US|UK|UA", "UK"},
 		{"NZ", "New Zealand|Norway", "New Zealand"},
+		{"Texas", "TN|TX|UT", "TX"},
+		{"USA", "Ukraine|United States", "United States"},
 		{"北京", "上海市|北京市", "北京市"},
 		{"ＡＢＣ", "abc|abd", "abc"},
 		{"-", "+|- |?", "- "},
@@ -40,6 +42,12 @@ func TestTheLikeliestComesFirst(t *testing.T) {
 		if got := strings.Join(among(c.wanted, strings.Split(c.candidates, "|")...), "|"); got != c.best {
 			t.Errorf("nearest to %q among %s = %q, want %q", c.wanted, c.candidates, got, c.best)
 		}
+	}
+}
+
+func TestNumbersGoByDistance(t *testing.T) {
+	if got := nearest.Numbers("9", []string{"-9", "0.5", "10", "100"}); !slices.Equal(got, []string{"10", "0.5", "-9", "100"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -21,6 +21,8 @@ type Step struct {
 	Cost float64
 	// Repeated means that it runs again for each row of another step.
 	Repeated bool
+	// RunsSubquery means that it runs a subquery for each of its rows.
+	RunsSubquery bool
 	// Unconditional marks a join of every row with every row.
 	Unconditional bool
 }
@@ -60,7 +62,7 @@ func (n node) appendSteps(steps []Step, runs float64) []Step {
 	}
 	return append(steps, Step{
 		Kind: n.Type, Schema: n.Schema, Table: n.Table, Rows: n.Rows, Cost: max(own, 0) * runs,
-		Repeated: runs >= 2, Unconditional: n.isCrossJoin(),
+		Repeated: runs >= 2, RunsSubquery: n.runsSubquery(""), Unconditional: n.isCrossJoin(),
 	})
 }
 
@@ -69,12 +71,18 @@ func (n node) runsOf(child node) float64 {
 	switch {
 	case child.Cost == 0 || child.Type == "Materialize" || child.Type == "Memoize":
 		return 1
-	case child.Relationship == "SubPlan" && !strings.Contains(n.Filter+n.JoinFilter+strings.Join(n.Output, ""), "hashed "+child.Subplan):
+	case child.Relationship == "SubPlan" && n.runsSubquery(child.Subplan):
 		return n.Cost / child.Cost
 	case child.Relationship == "Inner" && n.Type == "Nested Loop":
 		return n.side("Outer").Rows
 	}
 	return 1
+}
+
+// runsSubquery reports whether a subplan of this name, or with "" any, runs for each row and is not hashed once.
+func (n node) runsSubquery(name string) bool {
+	expressions := n.Filter + n.JoinFilter + strings.Join(n.Output, "")
+	return strings.Contains(strings.ReplaceAll(expressions, "hashed SubPlan", ""), cmp.Or(name, "SubPlan "))
 }
 
 func (n node) isCrossJoin() bool {

@@ -20,6 +20,7 @@ func TestTheCostliestStepComesFirst(t *testing.T) {
 			Kind: "Seq Scan", Table: "b", Rows: 1, Cost: 5000, Repeated: true},
 		`"Node Type":"Seq Scan","Total Cost":5000,"Filter":"(hashed SubPlan 1)","Plans":[` + scan("SubPlan", "b", 100, 1) + `]`: {
 			Kind: "Seq Scan", Cost: 4900},
+		`"Node Type":"Seq Scan","Total Cost":5000,"Filter":"(a > (SubPlan 1))"`: {Kind: "Seq Scan", Cost: 5000, RunsSubquery: true},
 		`"Node Type":"Nested Loop","Total Cost":9000,"Plans":[` + scan("Outer", "a", 100, 10) + "," + scan("Inner", "b", 50, 10) + `]`: {
 			Kind: "Nested Loop", Cost: 8400, Unconditional: true},
 		`"Node Type":"Nested Loop","Total Cost":700,"Join Filter":"x","Plans":[` + scan("Outer", "a", 100, 10) + "," + scan("Inner", "b", 50, 10) + `]`: {

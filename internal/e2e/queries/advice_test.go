@@ -56,8 +56,8 @@ func TestErrorsNameTheFix(t *testing.T) {
 		CREATE SCHEMA billing; CREATE FUNCTION billing.tax(int) RETURNS int LANGUAGE sql AS 'SELECT 1';
 		CREATE FUNCTION closed_door(int) RETURNS int LANGUAGE sql AS 'SELECT 1'; REVOKE ALL ON FUNCTION closed_door FROM PUBLIC`)
 	for sql, want := range map[string]string{
-		"SELECT order_total('a'::text)":                         "It exists as order_total(order_id integer, taxed boolean DEFAULT true).",
-		"SELECT tax(1)":                                         "It exists as billing.tax(integer).",
+		"SELECT order_total('a'::text)":                         "Real signatures: order_total(order_id integer, taxed boolean DEFAULT true).",
+		"SELECT tax(1)":                                         "Real signatures: billing.tax(integer).",
 		"SELECT split_part('a,b', ',')":                         "split_part(text, text, integer).",
 		"SELECT order_totl(1)":                                  "Did you mean order_total?",
 		"SELECT lenght('a')":                                    "Did you mean length",

@@ -13,6 +13,7 @@ const library = `CREATE TYPE format AS ENUM ('Paperback', 'Hardback', 'Audio');
 	CREATE SCHEMA shop; CREATE TABLE shop."Books" (author_id int, name varchar(50), format format, tags text[], details jsonb, stock int);
 	INSERT INTO shop."Books" VALUES (1, 'GERMINAL', 'Paperback', '{Mining}', '{"cover": {"colour": "Red"}, "api_key": "leak"}', 0),
 		(2, 'THE THIRD POLICEMAN', 'Hardback', '{Bicycles,Comedy}', '{"cover": {"password": "leak"}}', 5);
+	CREATE TABLE loans AS SELECT n AS id, n % 3 AS state, timestamp '2024-03-01 09:00' + n * interval '1 day' AS due FROM generate_series(1, 9) n;
 	INSERT INTO shop."Books" (name) SELECT md5(n::text) FROM generate_series(1, 40) n`
 
 func wantNotes(t *testing.T, client *servertest.Client, notes map[string]string) {
@@ -38,11 +39,13 @@ func TestAnEmptyResultGetsTheNearestStoredValues(t *testing.T) {
 		`SELECT 1 ` + joined + `WHERE b.name LIKE '%police%'`:                                            `Nearest stored: 'THE THIRD POLICEMAN'.`,
 		`SELECT 1 FROM authors WHERE name = 'Flann OBrien'::text`:                                        `'Flann O''Brien'`,
 		`SELECT 1 FROM authors WHERE lower(name) = 'Tove Jansson'`:                                       `lower(name) = 'Tove Jansson'. Nearest stored: 'tove jansson'.`,
-		`SELECT 1 FROM authors WHERE sex = 'female'`:                                                     `Nearest stored: 'M', 'F'.`,
+		`SELECT 1 FROM authors WHERE sex = 'female'`:                                                     `Nearest stored: 'F', 'M'.`,
 		`SELECT 1 FROM shop."Books" WHERE format::text = 'paperback'`:                                    `Nearest stored: 'Paperback'.`,
 		`SELECT 1 FROM shop."Books" WHERE 'comedy' = ANY (tags)`:                                         `Nearest stored: 'Comedy'.`,
 		`SELECT 1 FROM shop."Books" WHERE details->'cover'->>'colour' = 'red'`:                           `Nearest stored: 'Red'.`,
 		`SELECT 1 FROM shop."Books" WHERE name = 'Moominsummer Madness'`:                                 `Stored values look like '`,
+		`SELECT count(*) FROM loans WHERE state = 3`:                                                     `No row of loans has state = 3. Nearest stored: 2, 1, 0.`,
+		`SELECT count(*) FROM loans WHERE due = '2024-03-02'`:                                            `Nearest stored: '2024-03-02 09:00:00'.`,
 		`SELECT EXISTS (SELECT FROM authors WHERE country = 'fr')`:                                       `Nearest stored: 'FR'.`,
 		`SELECT round(100.0 * count(*) FILTER (WHERE sex = 'f') / count(*), 2) FROM authors`:             `Nearest stored: 'F'.`,
 		`WITH w AS (SELECT * FROM authors) SELECT 1 FROM w WHERE name = 'Zola'`:                          `Nearest stored: 'Émile Zola'`,
@@ -57,6 +60,7 @@ func TestATrueZeroGetsNoNote(t *testing.T) {
 		`SELECT 1 FROM authors WHERE email = 'zola@EXAMPLE.com' AND country = 'IE '`:                           "",
 		`SELECT 1 FROM authors WHERE name ILIKE '%ZOLA' AND sex IN ('F') AND id = 99`:                          "",
 		`SELECT 1 FROM shop."Books" WHERE format = 'Audio'`:                                                    "",
+		`SELECT * FROM loans WHERE id = 10 OR due = '2025-01-01' OR state > 5`:                                 "",
 		`SELECT stock FROM shop."Books" WHERE name IN ('GERMINAL', 'germinal')`:                                "",
 		`SELECT count(*) FROM authors WHERE sex = 'F' OR name = 'emile zola'`:                                  "",
 		`SELECT 1 FROM (SELECT upper(name) AS name, id FROM authors) s WHERE name = 'TOVE JANSSON' AND id = 1`: "",
@@ -84,6 +88,7 @@ func TestHintsReachPastTheFirstRows(t *testing.T) {
 		CREATE TABLE unindexed AS SELECT n::text AS code FROM generate_series(1, 21000) n; INSERT INTO unindexed VALUES ('Widget Deluxe')`)
 	wantNotes(t, client, map[string]string{
 		`SELECT 1 FROM parts WHERE code = 'widget delux'`:                   `Nearest stored: 'Widget Deluxe'.`,
+		`SELECT 1 FROM unindexed WHERE code = 'WIDGET DELUXE'`:              `Nearest stored: 'Widget Deluxe'.`,
 		`SELECT 1 FROM unindexed WHERE code = 'deluxe'`:                     `Nearest stored: 'Widget Deluxe'.`,
 		`SELECT 1 FROM parts WHERE code = 'Widget Deluxe' AND code IS NULL`: "",
 	})
@@ -95,6 +100,14 @@ func TestAValueIsNeverCalledAbsentOnAGuess(t *testing.T) {
 	wantNotes(t, client, map[string]string{
 		`SELECT 1 FROM endless WHERE parity = 'even' LIMIT 0`:          `Could not check in time whether endless has parity = 'even'. Stored values include 'Even'.`,
 		`SELECT 1 FROM endless WHERE label = 'No 99999999999' LIMIT 0`: "",
+	})
+}
+
+func TestHintsKeepOddNamesAndValuesAsText(t *testing.T) {
+	_, client := advised(t, `CREATE TABLE "a'b"";--" AS SELECT 'It''s 100%_\' AS "value"", 1 --"`)
+	wantNotes(t, client, map[string]string{
+		`SELECT 1 FROM "a'b"";--" WHERE lower("value"", 1 --" -- why
+			) = $q$IT'S 100%_\$q$`: `Nearest stored: 'it''s 100%_\'.`,
 	})
 }
 
