@@ -46,6 +46,10 @@ func isSyntaxError(err error) bool {
 
 // messageOf words a failure for the model.
 func messageOf(err error) string {
+	if ambiguous, ok := errors.AsType[*catalog.Ambiguous](err); ok {
+		return fmt.Sprintf(`Table name "%s" is ambiguous. Use one of: %s.`,
+			ambiguous.Written, enumerate(ambiguous.Matches, 20, func(name catalog.Name) string { return name.SQL }))
+	}
 	missing, ok := errors.AsType[*catalog.NotFound](err)
 	if !ok {
 		return err.Error()

@@ -1,198 +1,221 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
-var (
-	describeTablesQuery      = query("describe_tables")
-	describeColumnsQuery     = query("describe_columns")
-	describeTypesQuery       = query("describe_types")
-	describeConstraintsQuery = query("describe_constraints")
-	describeIndexesQuery     = query("describe_indexes")
+var snapshotQuery = query("snapshot")
+
+// Described is what a list of names stands for. It may be shared among calls, so nothing may change it.
+type Described struct {
+	// Tables holds each distinct table. With several it is Brief: no indexes, checks or keys from other tables.
+	Tables []Description
+	Brief  bool
+	// Joins lead from the first name to each other one.
+	Joins []Join
+	// FanOut names the tables whose joins each multiply the first table's rows in a way of their own.
+	FanOut    []string
+	Functions []FunctionDescription
+}
+
+// ErrChanging is the error for a table that was dropped or altered during each attempt to read it.
+var ErrChanging = errors.New("the table is being dropped or altered")
+
+const (
+	// maxFlights leaves room for another letter case, a new index, refuted keys and a change of the table.
+	maxFlights = 7
+	// maxReplyAge bounds what a reply can miss that takes no commit, such as a reloaded setting.
+	maxReplyAge = 5 * time.Second
 )
 
-// Description is all that a query's author needs to know of one table.
-type Description struct {
-	SchemaName   string `json:"schemaName"`
-	TableName    string `json:"tableName"`
-	RelationKind string `json:"relationKind"`
-	Comment      string `json:"comment,omitempty"`
-	Properties
-	// ColumnCount is for the caller to set, if it cuts Columns.
-	ColumnCount  int          `json:"columnCount,omitempty"`
-	Columns      []Column     `json:"columns,omitempty"`
-	PrimaryKey   []string     `json:"primaryKey,omitempty"`
-	Constraints  []Constraint `json:"constraints,omitempty"`
-	Indexes      []Index      `json:"indexes,omitempty"`
-	ForeignKeys  []Reference  `json:"foreignKeys,omitempty"`
-	ReferencedBy []Reference  `json:"referencedBy,omitempty"`
+type requestKey struct {
+	identityKey
+	text, schema string
 }
 
-// Properties belong to relations that are more than a plain table.
-type Properties struct {
-	OID            uint32   `json:"-"`
-	PartitionKey   string   `json:"partitionKey,omitempty"`
-	PartitionCount *int     `json:"partitionCount,omitempty"`
-	PartitionOf    string   `json:"partitionOf,omitempty"`
-	PartitionBound string   `json:"partitionBound,omitempty"`
-	Inherits       []string `json:"inherits,omitempty"`
-	// InheritedBy names the tables whose rows a query on this one also reads.
-	InheritedBy []string `json:"inheritedBy,omitempty"`
-	Definition  string   `json:"definition,omitempty"`
-	// RowSecurity is true when policies filter the rows that this role sees.
-	RowSecurity bool `json:"rowSecurity,omitempty"`
-	Unpopulated bool `json:"unpopulated,omitempty"`
+// nomination is what a list of names is expected to mean. Each flight confirms it.
+type nomination struct {
+	names []Name
+	// otherCases holds the real names that the list has in another letter case.
+	otherCases []string
 }
 
-// Column is a readable column.
-type Column struct {
-	Table     uint32   `json:"-"`
-	TypeOID   uint32   `json:"-"`
-	Name      string   `json:"name"`
-	Type      string   `json:"type"`
-	BaseType  string   `json:"baseType,omitempty" db:"-"`
-	Enum      []string `json:"enum,omitempty" db:"-"`
-	Checks    []string `json:"checks,omitempty" db:"-"`
-	Nullable  bool     `json:"nullable"`
-	Default   string   `json:"default,omitempty"`
-	Identity  string   `json:"identity,omitempty"`
-	Generated string   `json:"generated,omitempty"`
-	Comment   string   `json:"comment,omitempty"`
+// lastRequest is how the same request was last answered.
+type lastRequest struct {
+	nomination
+	snapshot string
+	at       time.Time
+	// reply is kept only if nothing was committed between the last two requests. On a database that is being written
+	// to it would be out of date, and asking would cost a round trip.
+	reply *Described
 }
 
-// Constraint is a unique, check or exclusion constraint.
-type Constraint struct {
-	Table      uint32   `json:"-"`
-	Name       string   `json:"name"`
-	Definition string   `json:"definition"`
-	PrimaryKey []string `json:"-"`
-}
+var lastRequests = cache[requestKey, lastRequest]{maxBytes: 2 << 20}
 
-// Index is a valid index.
-type Index struct {
-	Table      uint32 `json:"-"`
-	Name       string `json:"name"`
-	Definition string `json:"definition"`
-	Unique     bool   `json:"unique,omitempty"`
-}
-
-type userType struct {
-	OID uint32
-	// Inner is a domain's base type or an array's element type.
-	Inner          uint32
-	BaseType       string
-	NotNull        bool
-	Default        string
-	Labels, Checks []string
-}
-
-// parts holds the rows that descriptions are put together from.
-type parts struct {
-	properties  []Properties
-	columns     []Column
-	types       []userType
-	constraints []Constraint
-	indexes     []Index
-	keys        []foreignKey
-}
-
-// Describe returns each distinct table's description, and the joins from the first table to each other one.
-// For each table it reads at least mostReferences of the keys that reference it.
-func (c Catalog) Describe(ctx context.Context, tables []Table, mostReferences int) ([]*Description, []Join, error) {
-	oids := make([]uint32, len(tables))
-	for i, table := range tables {
-		oids[i] = table.OID
+// Describe describes the tables and functions in a comma-separated list. It takes one round trip when the names mean
+// what they are remembered to.
+func (c Catalog) Describe(ctx context.Context, text, schema string) (*Described, error) {
+	key := requestKey{c.identityKey(), text, schema}
+	last := lastRequests.get(key)
+	if last.reply != nil && time.Since(last.at) < maxReplyAge {
+		var snapshot string
+		if err := c.DB.Fetch(ctx, readSnapshot(&snapshot)); err != nil || snapshot == last.snapshot {
+			return last.reply, err
+		}
 	}
-	routes, err := c.findRoutes(ctx, oids)
+	list, err := parseNameList(text, schema)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var p parts
-	wanted := db.OIDs(oids)
-	reads := []db.Read{
-		db.Into(&p.columns, describeColumnsQuery(), wanted),
-		db.Into(&p.constraints, describeConstraintsQuery(), wanted),
-		db.Into(&p.indexes, describeIndexesQuery(), wanted),
-		db.Into(&p.keys, foreignKeysQuery(), wanted, db.Integer(int64(mostReferences)), db.OIDs(keysOn(routes))),
+	d := describer{Catalog: c, list: list, nomination: last.nomination, index: c.remembered(), keys: c.checkKeys()}
+	if d.names == nil {
+		d.nominate()
 	}
-	if slices.ContainsFunc(tables, func(t Table) bool { return !t.Plain }) {
-		reads = append(reads, db.Into(&p.properties, describeTablesQuery(), wanted))
-	}
-	if slices.ContainsFunc(tables, func(t Table) bool { return t.HasUserTypes }) {
-		reads = append(reads, db.Into(&p.types, describeTypesQuery(), wanted))
-	}
-	if err := c.DB.Fetch(ctx, reads...); err != nil {
-		return nil, nil, err
-	}
-	var descriptions []*Description
-	for i, table := range tables {
-		if !slices.Contains(oids[:i], table.OID) {
-			descriptions = append(descriptions, p.describe(table))
+	for range maxFlights {
+		reply, err := d.fly(ctx)
+		if err != nil {
+			return nil, err
 		}
+		if reply == nil {
+			continue
+		}
+		next := lastRequest{nomination: d.nomination, snapshot: d.snapshot, at: time.Now()}
+		if d.snapshot == last.snapshot && d.repeatable {
+			next.reply = reply
+		}
+		lastRequests.put(key, next, len(text)+len(schema)+2*len(fmt.Sprint(next.nomination, next.reply)))
+		return reply, nil
 	}
-	return descriptions, writeJoins(tables, routes, p.keys), nil
+	return nil, ErrChanging
 }
 
-func (p parts) describe(table Table) *Description {
-	d := &Description{SchemaName: table.Schema, TableName: table.Table, RelationKind: table.Kind, Comment: table.Comment}
-	for _, properties := range p.properties {
-		if properties.OID == table.OID {
-			d.Properties = properties
-			d.Definition = sqlguard.Compact(d.Definition)
-		}
-	}
-	for _, column := range p.columns {
-		if column.Table == table.OID {
-			d.Columns = append(d.Columns, withTypeDetails(column, p.types))
-		}
-	}
-	for _, constraint := range p.constraints {
-		switch {
-		case constraint.Table != table.OID:
-		case constraint.PrimaryKey != nil:
-			d.PrimaryKey = constraint.PrimaryKey
-		default:
-			d.Constraints = append(d.Constraints, constraint)
-		}
-	}
-	d.Indexes = slices.DeleteFunc(slices.Clone(p.indexes), func(index Index) bool { return index.Table != table.OID })
-	for _, key := range p.keys {
-		if key.SourceOID == table.OID {
-			d.ForeignKeys = append(d.ForeignKeys, key.reference(key.Target))
-		}
-		if key.TargetOID == table.OID {
-			d.ReferencedBy = append(d.ReferencedBy, key.reference(key.Source))
-		}
-	}
-	return d
+func readSnapshot(snapshot *string) db.Read {
+	return db.Each(func(row struct{ Text string }) { *snapshot = row.Text }, snapshotQuery())
 }
 
-// withTypeDetails follows a column's type through domains and arrays to any enum at the end.
-func withTypeDetails(column Column, types []userType) Column {
-	dimensions := ""
-	for oid := column.TypeOID; ; {
-		at := slices.IndexFunc(types, func(t userType) bool { return t.OID == oid })
-		if at < 0 {
-			return column
-		}
-		t := types[at]
-		switch {
-		case t.BaseType != "":
-			column.BaseType, column.Checks = t.BaseType+dimensions, append(column.Checks, t.Checks...)
-			if dimensions == "" {
-				column.Nullable, column.Default = column.Nullable && !t.NotNull, cmp.Or(column.Default, t.Default)
-			}
-		case t.Inner != 0:
-			dimensions = "[]"
-		default:
-			column.Enum = t.Labels
-		}
-		oid = t.Inner
+// describer carries what one call has learned from flight to flight.
+type describer struct {
+	Catalog
+	list *nameList
+	nomination
+	// searched means that other letter cases and the functions have been read.
+	searched  bool
+	functions []FunctionDescription
+
+	index     *index
+	freshness freshness
+	keys      *keyCheck
+
+	snapshot string
+	// repeatable means that only a commit can change the reply.
+	repeatable bool
+}
+
+// nominate reads the names by the index.
+func (d *describer) nominate() {
+	if d.index == nil {
+		return
 	}
+	var candidates []Name
+	for _, t := range d.index.database.Tables {
+		if _, wanted := slices.BinarySearch(d.list.tables, t.Name); wanted {
+			candidates = append(candidates, Name{OID: t.OID, Schema: t.Schema, Table: t.Name, OnSearchPath: t.SQL != t.Qualified, Kind: t.Kind})
+		}
+	}
+	if names, unknown, _ := d.list.match(candidates, false); unknown == nil {
+		d.names = names
+	}
+}
+
+// fly reads the nominated tables and then what the names mean, in one round trip. Where the two differ it corrects
+// the nomination and returns no reply.
+func (d *describer) fly(ctx context.Context) (*Described, error) {
+	var (
+		p         parts
+		found     []Name
+		tables    = distinct(d.names)
+		relations = d.relate()
+		reads     = append([]db.Read{readSnapshot(&d.snapshot)}, d.freshnessReads(relations)...)
+	)
+	if tables != nil {
+		reads = append(reads, p.reads(tables)...)
+	}
+	reads = append(reads, readNames(&found, slices.Concat(d.list.tables, d.otherCases), oidsOf(tables)))
+	if err := d.DB.Fetch(ctx, append(reads, relations.reads(d.Catalog, d.keys)...)...); err != nil {
+		return nil, unlessChanged(err)
+	}
+	nominated := d.names
+	reply, err := d.resolve(ctx, found)
+	if reply == nil || d.names == nil {
+		return reply, err
+	}
+	if fresh, err := d.refresh(ctx, p.keys); !fresh || !slices.Equal(oidsOf(d.names), oidsOf(nominated)) {
+		return nil, unlessChanged(err)
+	}
+	for _, name := range distinct(d.names) {
+		table := p.describe(name, d.DB.Secrets())
+		if table == nil {
+			return nil, nil
+		}
+		reply.Tables = append(reply.Tables, *table)
+	}
+	if reply.Brief = p.brief; !relations.addTo(reply, d.keys) {
+		return nil, nil
+	}
+	// A policy may depend on the time, and a lock ends without a commit.
+	d.repeatable = relations.complete(d.keys) &&
+		!slices.ContainsFunc(reply.Tables, func(t Description) bool { return t.RowSecurity || t.DefinitionLocked })
+	return reply, nil
+}
+
+// resolve sets the names by what the lookup found, and starts a reply with the functions among them. It returns none
+// if it had to look for other spellings first.
+func (d *describer) resolve(ctx context.Context, found []Name) (*Described, error) {
+	// What other spellings there are now is unknown until they are searched.
+	anyCase := d.searched || d.otherCases != nil
+	names, unknown, err := d.list.match(found, anyCase)
+	if err != nil {
+		return nil, err
+	}
+	if d.names = names; unknown != nil && !d.searched {
+		d.searched, d.otherCases = true, nil
+		if err := d.DB.Fetch(ctx, d.list.otherCases(&d.otherCases), d.list.functions(&d.functions)); err != nil || d.otherCases != nil {
+			return nil, unlessChanged(err)
+		}
+		return d.resolve(ctx, found)
+	}
+	var reply Described
+	for _, written := range unknown {
+		functions := functionsNamed(written, d.list.schema, d.functions)
+		if functions == nil {
+			return nil, d.unknownTable(ctx, written, d.list.schema)
+		}
+		reply.Functions = append(reply.Functions, functions...)
+	}
+	return &reply, nil
+}
+
+func distinct(names []Name) (tables []Name) {
+	for _, name := range names {
+		if !slices.ContainsFunc(tables, func(t Name) bool { return t.OID == name.OID }) {
+			tables = append(tables, name)
+		}
+	}
+	return tables
+}
+
+// unlessChanged drops the errors that PostgreSQL raises when it prints an object that was dropped a moment ago.
+func unlessChanged(err error) error {
+	const internalError, undefinedTable, undefinedColumn, undefinedObject = "XX000", "42P01", "42703", "42704"
+	if raised, ok := errors.AsType[*db.SQLError](err); ok &&
+		slices.Contains([]string{internalError, undefinedTable, undefinedColumn, undefinedObject}, raised.Code) {
+		return nil
+	}
+	return err
 }

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,149 +10,93 @@ import (
 )
 
 var (
-	lookupQuery = query("lookup")
-	namesQuery  = query("names")
-)
-
-const (
-	// mostTables is how many tables one list of names may hold.
-	mostTables = 10
-	// longestList leaves room for that many quoted and qualified names.
-	longestList = mostTables * 300
-	// mostCommas bounds the ways to read a list, since a name may hold commas itself.
-	mostCommas = 4 * mostTables
-	// mostReadings does the same for dots.
-	mostReadings = 256
+	lookupQuery     = query("lookup")
+	otherCasesQuery = query("other_cases")
 )
 
 // Name identifies a readable relation.
 type Name struct {
 	OID           uint32
 	Schema, Table string
-	// SQL is the shortest way to write it in a query.
-	SQL                     string
-	OnSearchPath, Partition bool
+	// SQL is the shortest way to write it in a query, and Qualified the way with its schema.
+	SQL, Qualified string
+	OnSearchPath   bool
+	Kind           string
+	// Root is the table that a partition is part of.
+	Root uint32
+
+	// The rest is known only for a relation that is being described. Plain means that it has no Properties.
+	Plain, BuiltinTypes bool
+	ColumnCount         int
+	Comment             string
 }
 
-// Table is a relation and the columns of it that the role may read.
-type Table struct {
-	Name
-	Kind, Qualified string
-	// CountsBytes is true in a SQL_ASCII database, which knows nothing of characters.
-	CountsBytes bool
-	Comment     string
-	// Plain means that the table has no Properties.
-	Plain, HasUserTypes    bool
-	Columns, QuotedColumns []string
-	ColumnTypes            []uint32
-	ColumnClasses          []string
+// Ambiguous is the error for a name that fits several tables.
+type Ambiguous struct {
+	Written string
+	Matches []Name
 }
 
-// Detail says whether a Table comes with its columns.
-type Detail string
-
-// The values of Detail, as lookup.sql takes them.
-const (
-	NameOnly    Detail = "false"
-	WithColumns Detail = "true"
-)
-
-// nameError quotes the name, cut short if need be, as the format's first argument.
-func nameError(format, name string, advice ...any) error {
-	short, _ := db.Shorten(name, 200)
-	return fmt.Errorf(format, append([]any{`"` + short + `"`}, advice...)...)
+func (e *Ambiguous) Error() string {
+	return fmt.Sprintf("%q names %d tables", e.Written, len(e.Matches))
 }
 
 // Resolve finds the tables in a comma-separated list. A real name that holds a comma wins over a split.
-func (c Catalog) Resolve(ctx context.Context, list, schema string, detail Detail) ([]Table, error) {
-	if len(list) > longestList || len(schema) > longestList || strings.Count(list, ",") > mostCommas {
-		return nil, errTooMany
+// The reads that with makes for the candidates' names go in the same round trip.
+func (c Catalog) Resolve(ctx context.Context, text, schema string, with func(tables []string) []db.Read) ([]Name, error) {
+	list, err := parseNameList(text, schema)
+	if err != nil {
+		return nil, err
 	}
-	pieces := strings.Split(list, ",")
-	var wanted []string
-	for start := range pieces {
-		for end := range len(pieces) - start {
-			if span := strings.Join(pieces[start:start+end+1], ","); len(span) <= longestList/mostTables {
-				for _, r := range readingsOf(span, schema) {
-					wanted = append(wanted, r.table)
-				}
-			}
+	for tables, anyCase := list.tables, false; ; anyCase = true {
+		var found []Name
+		if err := c.DB.Fetch(ctx, append(with(tables), readNames(&found, tables, nil))...); err != nil {
+			return nil, err
 		}
+		names, unknown, err := list.match(found, anyCase)
+		if unknown == nil {
+			return names, err
+		}
+		if anyCase {
+			return nil, c.unknownTable(ctx, unknown[0], schema)
+		}
+		var others []string
+		if err := c.DB.Fetch(ctx, list.otherCases(&others)); err != nil {
+			return nil, err
+		}
+		tables = slices.Concat(tables, others)
 	}
-	found, err := c.lookup(ctx, wanted, detail)
-	if err != nil {
-		return nil, err
-	}
-	candidates := make([]Name, len(found))
-	for i, table := range found {
-		candidates[i] = table.Name
-	}
-	names, err := split(pieces, schema, candidates, exactly)
-	if _, unknown := errors.AsType[unknownName](err); unknown {
-		names, found, err = c.resolveLoosely(ctx, pieces, schema, detail)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return tablesNamed(names, found)
 }
 
-var errTooMany = fmt.Errorf("table_name takes 1 to %d names, separated by commas.", mostTables)
-
-func (c Catalog) lookup(ctx context.Context, names []string, detail Detail) (tables []Table, err error) {
-	slices.Sort(names)
-	err = c.DB.Fetch(ctx, db.Into(&tables, lookupQuery(), db.Array(slices.Compact(names)), db.Text(string(detail))))
-	return tables, err
+func readNames(found *[]Name, tables []string, described []uint32) db.Read {
+	return db.Into(found, lookupQuery(), db.Array(tables), db.OIDs(described))
 }
 
-func (c Catalog) names(ctx context.Context) (names []Name, err error) {
-	err = c.DB.Fetch(ctx, db.Into(&names, namesQuery()))
-	return names, err
+// otherCases finds the names of tables that differ from one in the list only in letter case.
+func (l *nameList) otherCases(others *[]string) db.Read {
+	lowered := l.lowered()
+	return db.Each(func(row struct{ Name string }) {
+		if _, fits := slices.BinarySearch(lowered, strings.ToLower(row.Name)); fits && !slices.Contains(l.tables, row.Name) {
+			*others = append(*others, row.Name)
+		}
+	}, otherCasesQuery(), db.Array(lowered))
 }
 
-// resolveLoosely reads every name, to match in any letter case or else to suggest the nearest.
-func (c Catalog) resolveLoosely(ctx context.Context, pieces []string, schema string, detail Detail) ([]Name, []Table, error) {
-	all, err := c.names(ctx)
-	if err != nil {
-		return nil, nil, err
+func (l *nameList) lowered() []string {
+	lowered := make([]string, len(l.tables))
+	for i, table := range l.tables {
+		lowered[i] = strings.ToLower(table)
 	}
-	names, err := split(pieces, schema, all, exactly, strings.EqualFold)
-	if unknown, ok := errors.AsType[unknownName](err); ok {
-		return nil, nil, c.explainUnknown(ctx, string(unknown), schema, all)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	exact := make([]string, len(names))
-	for i, name := range names {
-		exact[i] = name.Table
-	}
-	found, err := c.lookup(ctx, exact, detail)
-	return names, found, err
+	slices.Sort(lowered)
+	return lowered
 }
 
-func (c Catalog) explainUnknown(ctx context.Context, text, schema string, all []Name) error {
-	place := ""
+func (c Catalog) unknownTable(ctx context.Context, written, schema string) (err error) {
 	if schema != "" {
-		exact, err := c.resolveSchema(ctx, schema)
-		if err != nil {
+		if schema, err = c.resolveSchema(ctx, schema); err != nil {
 			return err
 		}
-		place = " in schema " + exact
 	}
-	readings := readingsOf(text, "")
-	return nameError("Table %s does not exist%s or is closed to this role. %s", text, place,
-		suggestTables(readings[len(readings)-1].table, all))
-}
-
-func tablesNamed(names []Name, found []Table) ([]Table, error) {
-	tables := make([]Table, len(names))
-	for i, name := range names {
-		at := slices.IndexFunc(found, func(t Table) bool { return t.OID == name.OID })
-		if at < 0 {
-			return nil, nameError("Table %s has just been dropped or renamed.", name.SQL)
-		}
-		tables[i] = found[at]
-	}
-	return tables, nil
+	readings := readingsOf(written, "")
+	return c.tableNotFound(ctx, written, readings[len(readings)-1].table, schema)
 }

@@ -38,15 +38,12 @@ func (c Catalog) TablesToSample(ctx context.Context, list, schema string, size b
 		}
 		return reads
 	}
-	names, err := c.Resolve(ctx, list, schema, NameOnly)
+	names, err := c.Resolve(ctx, list, schema, reads)
 	if err != nil {
 		return nil, err
 	}
 	if len(names) > 1 {
 		return make([]*ReadableTable, len(names)), nil
-	}
-	if err := c.DB.Fetch(ctx, reads([]string{names[0].Table})...); err != nil {
-		return nil, err
 	}
 	at := slices.IndexFunc(found, func(t ReadableTable) bool { return t.OID == names[0].OID })
 	if at < 0 {

@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pgreadonly/pgreadonly/internal/catalog"
+	"github.com/pgreadonly/pgreadonly/tools"
 )
 
-type description struct {
-	Tables []catalog.Description
-	Joins  []catalog.Join
-}
+type description tools.Described
 
 func (d description) write(out *strings.Builder) {
 	for i, table := range d.Tables {
@@ -19,6 +16,11 @@ func (d description) write(out *strings.Builder) {
 		}
 		writeDescription(out, table)
 	}
+	for _, function := range d.Functions {
+		writeLine(out, "Function", function.Name+"("+function.Arguments+") returns "+function.Returns)
+		writeLine(out, "  Kind", function.Kind)
+		writeLine(out, "  Comment", function.Comment)
+	}
 	for _, join := range d.Joins {
 		out.WriteString("\n")
 		writeLine(out, "Joins to", join.To)
@@ -26,6 +28,7 @@ func (d description) write(out *strings.Builder) {
 			writeLine(out, "  Path", path.SQL)
 			writeLine(out, "    Multiplies rows at", strings.Join(path.Multiplies, ", "))
 			writeLine(out, "    Only shares a value of", path.SharedLookup)
+			writeLine(out, "    Inferred key at", strings.Join(path.Inferred, ", "))
 		}
 		writeLine(out, "  Note", join.Note)
 	}
@@ -38,7 +41,7 @@ func writeLine(out *strings.Builder, label, value string) {
 	}
 }
 
-func writeDescription(out *strings.Builder, table catalog.Description) {
+func writeDescription(out *strings.Builder, table tools.DescribedTable) {
 	fmt.Fprintf(out, "%s (%s)\n", safeLine(table.SchemaName+"."+table.TableName), strings.ReplaceAll(table.RelationKind, "_", " "))
 	writeLine(out, "Comment", table.Comment)
 	var rows [][]string
@@ -56,6 +59,9 @@ func writeDescription(out *strings.Builder, table catalog.Description) {
 	for _, key := range table.ForeignKeys {
 		writeLine(out, "Foreign key", bracket(key.Columns)+" to "+key.Table+" "+bracket(key.ReferencedColumns))
 	}
+	for _, key := range table.InferredKeys {
+		writeLine(out, "Inferred key", bracket(key.Columns)+" to "+key.Table+" "+bracket(key.ReferencedColumns))
+	}
 	for _, key := range table.ReferencedBy {
 		writeLine(out, "Referenced by", key.Table+" "+bracket(key.Columns)+" to "+bracket(key.ReferencedColumns))
 	}
@@ -72,10 +78,12 @@ func writeDescription(out *strings.Builder, table catalog.Description) {
 	writeLine(out, "Populated", when(table.Unpopulated, "no"))
 }
 
-func details(c catalog.Column) string {
+func details(c tools.DescribedColumn) string {
 	return strings.TrimSpace(when(!c.Nullable, " not null") +
 		when(c.BaseType != "", " over "+c.BaseType) +
 		when(c.Enum != nil, " one of "+bracket(c.Enum)) +
+		when(c.Values != nil, " holds "+bracket(c.Values)) +
+		when(c.Hidden, " hidden") +
 		when(c.Checks != nil, " "+strings.Join(c.Checks, " ")) +
 		when(c.Default != "", " default "+c.Default) +
 		when(c.Identity != "", " identity "+c.Identity) +

@@ -55,9 +55,9 @@ func (g *Graph) Connect(tables []*schema.Table, usable Filter) (bridges []*schem
 		}
 	}
 	for _, table := range all {
-		for _, e := range g.edgesOf(table) {
-			if !e.Backward && slices.Contains(all, e.Target) && usable.allows(e.Key) {
-				keys = append(keys, e.Key)
+		for _, key := range g.KeysFrom(table) {
+			if slices.Contains(all, key.Target) && usable.allows(key) {
+				keys = append(keys, key)
 			}
 		}
 	}

@@ -72,6 +72,16 @@ func (g *Graph) Keys(table *schema.Table) (keys []*schema.Key) {
 	return keys
 }
 
+// KeysFrom returns the keys out of a table.
+func (g *Graph) KeysFrom(table *schema.Table) (keys []*schema.Key) {
+	for _, e := range g.edgesOf(table) {
+		if !e.Backward {
+			keys = append(keys, e.Key)
+		}
+	}
+	return keys
+}
+
 // From returns the table that the hop leaves.
 func (h Hop) From() *schema.Table { return Hop{h.Key, !h.Backward}.To() }
 

@@ -2,6 +2,7 @@
 package joins
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -96,9 +97,9 @@ func (in *inference) reference(t *named, column *schema.Column) reference {
 	return reference{}
 }
 
-func (in *inference) keysOf(t *named, declared []schema.Key) (keys []schema.Key) {
+func (in *inference) keysOf(t *named, declared []*schema.Key) (keys []schema.Key) {
 	for _, column := range t.Columns {
-		if slices.ContainsFunc(declared, func(key schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }) {
+		if slices.ContainsFunc(declared, func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }) {
 			continue
 		}
 		to := in.targetOf(t, column)
@@ -143,7 +144,7 @@ func (in *inference) byName(t *named, column *schema.Column, r reference) (to *t
 			names = singulars(tail)
 		}
 		for _, name := range names {
-			for _, e := range in.entries(t, r, name, i == 0) {
+			for e := range entries(t, r, name, i == 0) {
 				if isKey && (e.alias == keyName || e.alias >= tailName) || e.alias != tableName && in.isPolymorphic(t, r) {
 					continue
 				}
@@ -159,31 +160,27 @@ func (in *inference) byName(t *named, column *schema.Column, r reference) (to *t
 	return nil, false
 }
 
-// entries lists where to look for a name, most telling first. The less a column's name says, the fewer there are.
-func (in *inference) entries(t *named, r reference, name string, whole bool) []entry {
-	if r.marker == unmarked && !whole {
-		return []entry{{alias: tableName, schema: t.Schema, name: name}}
-	}
-	entries := []entry{{alias: tableName, schema: t.Schema, name: name}}
-	if whole || len(name) > 2 {
-		entries = append(entries, entry{alias: keyName, schema: t.Schema, name: name})
-	}
-	for i := len(t.words); i > 0; i-- {
-		for _, prefix := range singulars(strings.Join(t.words[:i], "")) {
-			entries = append(entries, entry{siblingName, t.Schema, name, prefix})
+// entries yields where to look for a name, most telling first. The less a column's name says, the fewer there are.
+func entries(t *named, r reference, name string, whole bool) iter.Seq[entry] {
+	marked, telling := r.marker != unmarked, len(name) > 2
+	return func(yield func(entry) bool) {
+		more := true
+		look := func(when bool, alias alias, schema, prefix string) {
+			more = more && (!when || yield(entry{alias, schema, name, prefix}))
 		}
+		look(true, tableName, t.Schema, "")
+		look(whole || marked && telling, keyName, t.Schema, "")
+		for i := len(t.words); i > 0 && more; i-- {
+			for _, prefix := range singulars(strings.Join(t.words[:i], "")) {
+				look(whole || marked, siblingName, t.Schema, prefix)
+			}
+		}
+		look(marked, unprefixedName, t.Schema, "")
+		look(marked && telling, tableName, "", "")
+		look(marked && telling, keyName, "", "")
+		look(marked && whole, tailName, t.Schema, "")
+		look(marked && whole, borrowedName, t.Schema, "")
 	}
-	if r.marker == unmarked {
-		return entries
-	}
-	entries = append(entries, entry{alias: unprefixedName, schema: t.Schema, name: name})
-	if len(name) > 2 {
-		entries = append(entries, entry{alias: tableName, name: name}, entry{alias: keyName, name: name})
-	}
-	if whole {
-		entries = append(entries, entry{alias: tailName, schema: t.Schema, name: name}, entry{alias: borrowedName, schema: t.Schema, name: name})
-	}
-	return entries
 }
 
 // choose returns the one target of an entry that fits the column. It is undecided if none does.
@@ -234,7 +231,7 @@ func (in *inference) subtype(t *named, column *schema.Column, r reference, base 
 	best, length := base, 0
 	var neighbours []*target
 	for _, to := range in.targets[entry{alias: borrowedName, name: r.stem}] {
-		if to.table == t || to.table.Schema != t.Schema && to.table.Schema != base.table.Schema && t.Schema == base.table.Schema || !to.fits(t, column, r) {
+		if to.table == t || to.table.Schema != t.Schema && t.Schema == base.table.Schema || !to.fits(t, column, r) {
 			continue
 		}
 		for _, form := range to.table.forms {

@@ -109,6 +109,9 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			lesson_teacher lesson_id~lesson tid~teacher
 			lesson_slot slot_id lesson_id~lesson
 			booking id slot_id~lesson_slot
+			town twid name:text
+			kind kid name:text
+			kind_book kid~kind twid~town
 			recent:view lesson_id~lesson
 			report id recent_id`},
 		"schemas": {tables: `

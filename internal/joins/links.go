@@ -26,7 +26,7 @@ func isNamedFor(table, other *schema.Table) bool {
 func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys []schema.Key) {
 	const maxKeys = 16 // Pairs grow as the square.
 	type ends [2]*schema.Table
-	pairsIn := func(keys []schema.Key, visit func(a, b schema.Key)) {
+	pairsIn := func(keys []*schema.Key, visit func(a, b *schema.Key)) {
 		for _, a := range keys[:min(len(keys), maxKeys)] {
 			for _, b := range keys[:min(len(keys), maxKeys)] {
 				if a.Target != b.Target && len(a.SourceColumns) == 1 && len(b.SourceColumns) == 1 {
@@ -35,12 +35,12 @@ func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys 
 			}
 		}
 	}
-	columns := func(a, b schema.Key) []string { return []string{a.SourceColumns[0], b.SourceColumns[0]} }
+	columns := func(a, b *schema.Key) []string { return []string{a.SourceColumns[0], b.SourceColumns[0]} }
 	inferredOn, declaredOn := bySource(inferred), bySource(declared)
 	links := map[ends][]*schema.Table{}
 	for _, table := range tables {
 		if len(table.PrimaryKey) == 2 && len(table.Columns) > 2 {
-			pairsIn(slices.Concat(declaredOn[table], inferredOn[table]), func(a, b schema.Key) {
+			pairsIn(slices.Concat(declaredOn[table], inferredOn[table]), func(a, b *schema.Key) {
 				if slices.Equal(table.PrimaryKey, columns(a, b)) && isNamedFor(table, a.Target) && isNamedFor(table, b.Target) {
 					links[ends{a.Target, b.Target}] = append(links[ends{a.Target, b.Target}], table)
 				}
@@ -48,7 +48,7 @@ func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys 
 		}
 	}
 	for _, table := range tables {
-		pairsIn(inferredOn[table], func(a, b schema.Key) {
+		pairsIn(inferredOn[table], func(a, b *schema.Key) {
 			found := links[ends{a.Target, b.Target}]
 			// A table with only those two as its key is another link, and one that is an end is not a detail of the pair.
 			if len(found) == 1 && a.Target != table && b.Target != table && len(table.PrimaryKey) > 1 && !isUnique(table, columns(a, b)) {
@@ -59,10 +59,10 @@ func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys 
 	return keys
 }
 
-func bySource(keys []schema.Key) map[*schema.Table][]schema.Key {
-	grouped := map[*schema.Table][]schema.Key{}
-	for _, key := range keys {
-		grouped[key.Source] = append(grouped[key.Source], key)
+func bySource(keys []schema.Key) map[*schema.Table][]*schema.Key {
+	grouped := map[*schema.Table][]*schema.Key{}
+	for i, key := range keys {
+		grouped[key.Source] = append(grouped[key.Source], &keys[i])
 	}
 	return grouped
 }

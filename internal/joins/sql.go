@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,4 +54,20 @@ func (p Path) SQL() (clause string, names []string) {
 		names = append(names, name)
 	}
 	return clause, names
+}
+
+// Between returns the path with other tables at its ends, such as partitions of its own.
+func (p Path) Between(from, to *schema.Table) Path {
+	p.Hops = slices.Clone(p.Hops)
+	replace := func(hop *Hop, source bool, table *schema.Table) {
+		if hop.Key = new(*hop.Key); source {
+			hop.Source = table
+		} else {
+			hop.Target = table
+		}
+	}
+	first, last := &p.Hops[0], &p.Hops[len(p.Hops)-1]
+	replace(first, !first.Backward, from)
+	replace(last, last.Backward, to)
+	return p
 }

@@ -104,7 +104,7 @@ func (t *named) seemsKeyedBy(r reference, first bool) bool {
 }
 
 func (t *named) endsWith(name string) bool {
-	return slices.ContainsFunc(t.forms, func(form string) bool { return strings.HasSuffix(form, name) })
+	return slices.ContainsFunc(t.forms, func(form string) bool { return form == name || len(name) > 2 && strings.HasSuffix(form, name) })
 }
 
 // owns reports whether a key is named for this table: territory_id for sales_territory, order_id for order_head.
@@ -119,6 +119,8 @@ func (in *inference) register(to *target) {
 		for _, name := range names {
 			if in.wanted[name] {
 				in.file(entry{alias, t.Schema, name, prefix}, to)
+			}
+			if in.wanted[name] && (alias <= keyName || alias == borrowedName) {
 				in.file(entry{alias, "", name, prefix}, to)
 			}
 		}

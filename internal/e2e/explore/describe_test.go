@@ -3,6 +3,9 @@ package explore_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 func TestDescribeIsCompleteInOneCall(t *testing.T) {
@@ -79,4 +82,58 @@ func TestLongListsAreCappedAndSaySo(t *testing.T) {
 		}
 	}
 	client.Call(t, "list_tables", nil).Want(t, `"truncated":true`, "…[cut]")
+}
+
+func TestLongTextOfEveryKindIsCutAndMarked(t *testing.T) {
+	_, client := serve(t, `DO $$ DECLARE long text := quote_literal(repeat('x', 5000000)); BEGIN
+		EXECUTE format('CREATE TABLE with_default (a text DEFAULT %s)', long);
+		EXECUTE format('CREATE TABLE with_check (a text CHECK (a <> %s))', long);
+		EXECUTE format('CREATE TABLE with_generated (a text GENERATED ALWAYS AS (%s) STORED)', long);
+		EXECUTE format('CREATE DOMAIN wordy AS text DEFAULT %s CHECK (VALUE <> %1$s); CREATE TABLE with_domain (a wordy)', long);
+		EXECUTE format('CREATE TABLE with_index (a text); CREATE INDEX ON with_index (a) WHERE a <> %L', repeat('x', 50000));
+		EXECUTE format('CREATE VIEW with_literal AS SELECT 1 AS id, %L AS body', repeat('x', 101000));
+		EXECUTE format('CREATE VIEW with_blanks AS SELECT 1 AS id, %L AS body', repeat(' ', 101000));
+		END $$`)
+	for name, want := range map[string]string{
+		"with_default": "default", "with_check": "constraints", "with_generated": "generated", "with_domain": "checks, default",
+		"with_index": "indexes", "with_literal": "definition", "with_blanks": "definition",
+	} {
+		client.Call(t, "describe_table", table(name)).Want(t, `"truncated":true`, "…[cut]", "Cut to fit: "+want+".")
+	}
+	client.Call(t, "describe_table", table("with_literal")).Want(t, `"definition":"SELECT 1 AS id, 'xxx`)
+}
+
+func TestSeveralTablesComeWithoutIndexesChecksAndOthersKeys(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE shelf (id int PRIMARY KEY, label text UNIQUE, width int CHECK (width > 0));
+		CREATE TABLE book (shelf int REFERENCES shelf); CREATE TABLE plant (shelf int REFERENCES shelf)`)
+	client.Call(t, "describe_table", table("shelf")).Want(t, `"indexes"`, "CHECK", "plant")
+	reply := client.Call(t, "describe_table", table("shelf, book"))
+	reply.Want(t, `"primaryKey":["id"]`, "UNIQUE (label)", `"referencedBy":[{"table":"book"`, "Indexes, checks and keys from other tables are left out")
+	reply.WantNone(t, `"indexes"`, "CHECK", "plant", "truncated")
+}
+
+func TestAFunctionGivesItsSignaturesAndComment(t *testing.T) {
+	_, client := serve(t, `CREATE SCHEMA billing; CREATE TABLE users (id int);
+		CREATE FUNCTION billing."Balance"(account int, day date DEFAULT current_date) RETURNS numeric LANGUAGE sql AS 'SELECT 1.0';
+		CREATE FUNCTION billing."Balance"(text) RETURNS TABLE (amount int) LANGUAGE sql AS 'SELECT 1';
+		COMMENT ON FUNCTION billing."Balance"(text) IS 'By name';
+		CREATE FUNCTION closed() RETURNS int LANGUAGE sql AS 'SELECT 1'; REVOKE ALL ON FUNCTION closed FROM PUBLIC;
+		CREATE FUNCTION users() RETURNS int LANGUAGE sql AS 'SELECT 1'`)
+	for _, name := range []string{"balance", `billing."Balance"`, "users, Balance"} {
+		client.Call(t, "describe_table", table(name)).Want(t,
+			`"functions":[{"name":"billing.\"Balance\"","arguments":"text","returns":"TABLE(amount integer)","comment":"By name"},`,
+			`"arguments":"account integer, day date DEFAULT CURRENT_DATE","returns":"numeric"}`)
+	}
+	client.Call(t, "describe_table", table("users")).WantNone(t, "functions")
+	client.Call(t, "describe_table", table("pg_catalog.date_trunc")).Want(t, `"returns":"interval"`)
+	for _, name := range []string{"closed", "log", "public.balance"} {
+		client.Call(t, "describe_table", table(name)).WantError(t, "does not exist or is closed")
+	}
+}
+
+func TestTheLogNamesTheDescribedTable(t *testing.T) {
+	t.Parallel()
+	server := servertest.With(pgtest.New(t, `CREATE TABLE "Ledger" ()`).Reader.URL).Serve(t)
+	server.Connect(t, "/mcp").Call(t, "describe_table", table("ledger")).Want(t, "Ledger")
+	server.AwaitLog(t, `public.\"Ledger\"`)
 }

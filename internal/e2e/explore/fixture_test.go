@@ -4,17 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
+	"github.com/pgreadonly/pgreadonly/tools"
 )
 
-type description struct {
-	Tables    []catalog.Description
-	Joins     []catalog.Join
-	Truncated bool
-	Note      string
-}
+type description = tools.Described
 
 // serve runs each script as the owner, with :reader for the role that the server uses.
 func serve(t *testing.T, scripts ...string) (*pgtest.Database, *servertest.Client) {

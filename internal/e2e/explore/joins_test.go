@@ -51,3 +51,41 @@ func TestInheritanceShowsAndDoesNotMultiplyAJoin(t *testing.T) {
 	client.Call(t, "describe_table", table("city, capital")).Want(t, `"inheritedBy":["capital"]`, `"inherits":["city"]`)
 	client.SQL(t, "SELECT count(*) "+describe(t, client, "visit, city").Joins[0].Paths[0].SQL).WantRows(t, "[[1]]")
 }
+
+func TestInferredKeysJoinAndAreMarked(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE author (id int PRIMARY KEY); CREATE TABLE book (id int PRIMARY KEY, author_id int);
+		CREATE TABLE author_book (author_id int, book_id int REFERENCES book) PARTITION BY LIST (book_id);
+		CREATE TABLE author_book_1 PARTITION OF author_book DEFAULT;
+		INSERT INTO author VALUES (1); INSERT INTO book VALUES (1, 77); INSERT INTO author_book VALUES (1, 1)`)
+	// The rows refute the direct key.
+	for names, want := range map[string]string{
+		"author, book": "[{FROM author JOIN author_book ON author_book.author_id = author.id JOIN book ON book.id = author_book.book_id " +
+			"[author_book]  [author_book]}]",
+		"author_book_1, book": "[{FROM author_book_1 JOIN book ON book.id = author_book_1.book_id []  []}]",
+	} {
+		paths := describe(t, client, names).Joins[0].Paths
+		if got := fmt.Sprint(paths); got != want {
+			t.Fatalf("%s:\n got %s\nwant %s", names, got, want)
+		}
+		client.SQL(t, "SELECT count(*) "+paths[0].SQL).WantRows(t, "[[1]]")
+	}
+}
+
+func TestTheShortestPathIsNotCrowdedOutByALog(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE byline (id int PRIMARY KEY); CREATE TABLE story (id int PRIMARY KEY, byline int REFERENCES byline);
+		CREATE TABLE byline_part (id int PRIMARY KEY, byline int REFERENCES byline); CREATE TABLE revision (id int PRIMARY KEY);
+		CREATE TABLE revised_story (revision int REFERENCES revision, story int REFERENCES story, PRIMARY KEY (revision, story));
+		CREATE TABLE revised_part (revision int REFERENCES revision, part int REFERENCES byline_part, PRIMARY KEY (revision, part))`)
+	const want = "FROM story JOIN byline ON byline.id = story.byline JOIN byline_part ON byline_part.byline = byline.id"
+	if paths := describe(t, client, "story, byline_part").Joins[0].Paths; len(paths) != 1 || paths[0].SQL != want {
+		t.Errorf("got %+v", paths)
+	}
+}
+
+func TestJoinsThatMultiplyEachOtherAreToBeAggregatedApart(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE guest (id int PRIMARY KEY); CREATE TABLE room (id int PRIMARY KEY);
+		CREATE TABLE stay (id int PRIMARY KEY, guest int REFERENCES guest, room int REFERENCES room);
+		CREATE TABLE bill (guest int REFERENCES guest); CREATE TABLE night (stay int REFERENCES stay)`)
+	client.Call(t, "describe_table", table("guest, stay, bill")).Want(t, "The joins to stay and bill each multiply the rows of guest", "aggregate them apart")
+	client.Call(t, "describe_table", table("guest, stay, room, night")).WantNone(t, "aggregate")
+}

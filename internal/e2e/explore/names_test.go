@@ -94,3 +94,15 @@ func TestNamesResolveInTheContractsOrder(t *testing.T) {
 	client.Call(t, "describe_table", servertest.Args{"table_name": "film", "schema_name": "onee"}).WantError(t, "Did you mean one?")
 	client.Call(t, "sample_rows", table("a, b")).WantError(t, "one table")
 }
+
+func TestAbsurdNamesAreRefused(t *testing.T) {
+	_, client := serve(t, "CREATE TABLE a ()")
+	for names, want := range map[string]string{
+		strings.Repeat(strings.Repeat("a.", 36)+",", 40): "table_name takes 1 to 10",
+		strings.Repeat(strings.Repeat("a.", 140)+",", 9): "does not exist",
+		strings.Repeat(".,", 1500):                       "table_name takes 1 to 10",
+		strings.Repeat("a.", 1400):                       "does not exist",
+	} {
+		client.Call(t, "describe_table", table(names)).WantError(t, want)
+	}
+}
