@@ -126,6 +126,7 @@ func (c Catalog) rebuild(ctx context.Context, v *version) (*index, error) {
 	indexes.put(c.roleKey(), nil, 0) // The old one need not take up memory meanwhile.
 	x, bytes, err := c.build(ctx)
 	if err != nil {
+		indexes.put(c.roleKey(), nil, 0)
 		return nil, err
 	}
 	x.fingerprint = v.fingerprint

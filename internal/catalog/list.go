@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
 var (
@@ -36,13 +38,13 @@ type Listing struct {
 }
 
 // Tables returns one page of the tables of a schema, or with "" of all schemas.
-func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) (page []Listing, err error) {
-	err = c.DB.Fetch(ctx, db.Into(&page, tablesQuery(), db.Text(schema), db.Integer(int64(offset)), db.Integer(int64(limit))))
-	if err != nil || len(page) > 0 || schema == "" {
+func (c Catalog) Tables(ctx context.Context, schemaName string, offset, limit int) (page []Listing, err error) {
+	err = c.DB.Fetch(ctx, db.Into(&page, tablesQuery(), db.Text(schemaName), db.Integer(int64(offset)), db.Integer(int64(limit))))
+	if err != nil || len(page) > 0 || schemaName == "" {
 		return page, err
 	}
-	exact, err := c.resolveSchema(ctx, schema)
-	if err != nil || exact == schema {
+	exact, err := c.resolveSchema(ctx, schemaName)
+	if err != nil || exact == schemaName {
 		return nil, err
 	}
 	return c.Tables(ctx, exact, offset, limit)
@@ -50,25 +52,28 @@ func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) (
 
 // Extent tells without a round trip how many tables a schema, or with "" the database, had when last indexed, and about
 // how many bytes they and their keys take in a reply at least. It stops counting past maxTables.
-func (c Catalog) Extent(schema string, maxTables int) (tables, bytes int) {
+func (c Catalog) Extent(schemaName string, maxTables int) (tables, bytes int) {
 	x := c.remembered()
 	if x == nil {
 		return 0, 0
 	}
+	var listed []*schema.Table
 	for _, table := range x.database.Tables {
-		if tables > maxTables {
-			break
-		}
-		if table.Schema == schema || schema == "" && !table.Internal {
-			tables, bytes = tables+1, bytes+minEntryBytes(table)
-			for _, key := range x.graph.Keys(table) {
-				if key.Source == table && (schema == "" || key.Target.Schema == schema) {
-					bytes += len(key.Source.Name + key.Target.Name + key.SourceColumns[0] + key.TargetColumns[0] + `".. = ",`)
-				}
+		if table.Schema == schemaName || schemaName == "" && !table.Internal {
+			if listed = append(listed, table); len(listed) > maxTables {
+				return len(listed), 0
 			}
 		}
 	}
-	return tables, bytes
+	for _, table := range listed {
+		bytes += minEntryBytes(table)
+		for _, key := range x.graph.Keys(table) {
+			if key.Source == table && slices.Contains(listed, key.Target) {
+				bytes += len(joins.Condition(key))
+			}
+		}
+	}
+	return len(listed), bytes
 }
 
 // resolveSchema finds a schema by its exact name, as SQL would read the name, or in another letter case.

@@ -29,33 +29,37 @@ type modelBuilder struct {
 	*index
 	words search.Builder
 	bytes int
+	// reserve makes room in the cache for an index that is still growing.
+	reserve func(bytes int)
 	// types holds a column without a name for each type.
 	types   map[uint32]schema.Column
 	columns map[schema.Column]*schema.Column
 	texts   map[string]string
+	names   map[string][]string
 }
 
 // build reads the role's index, and returns about how much memory it takes.
 func (c Catalog) build(ctx context.Context) (_ *index, bytes int, _ error) {
 	b := modelBuilder{
-		index: &index{database: &schema.Database{}},
-		types: map[uint32]schema.Column{}, columns: map[schema.Column]*schema.Column{}, texts: map[string]string{},
+		index: &index{database: &schema.Database{}}, reserve: func(bytes int) { indexes.put(c.roleKey(), nil, bytes) },
+		types: map[uint32]schema.Column{}, columns: map[schema.Column]*schema.Column{},
+		texts: map[string]string{}, names: map[string][]string{},
 	}
 	err := c.DB.Fetch(ctx,
 		db.Each(b.addType, modelTypesQuery()),
 		db.Each(b.addTable, modelTablesQuery()),
 		db.Each(b.addIndex, modelIndexesQuery()),
-		db.Each(b.addKey, modelKeysQuery(), db.OIDs(nil)),
+		db.Each(b.addKey, modelKeysQuery()),
 		db.Each(b.addComment, modelCommentsQuery()),
 		db.Each(b.addFunction, modelFunctionsQuery()))
 	if err != nil {
 		return nil, 0, err
 	}
+	b.search = b.words.Build(b.database)
 	users := slices.DeleteFunc(slices.Clone(b.database.Tables), func(t *schema.Table) bool { return t.Internal })
-	keys := append(b.database.Keys, joins.Infer(users, b.database.Keys)...) //nolint:gocritic // The declared keys share this array.
-	b.database.Keys = keys[:len(b.database.Keys):len(b.database.Keys)]
-	b.graph, b.search = joins.NewGraph(keys), b.words.Build(b.database)
-	const bytesPerKey = 220
+	keys := slices.Concat(b.database.Keys, joins.Infer(users, b.database.Keys))
+	b.database.Keys, b.graph = keys[:len(b.database.Keys)], joins.NewGraph(keys)
+	const bytesPerKey = 150
 	return b.index, b.bytes + bytesPerKey*len(keys) + b.search.Bytes(), nil
 }
 
@@ -83,14 +87,20 @@ func (b *modelBuilder) addTable(row tableRow) {
 		Schema: b.share(row.Schema), Name: row.Name, Kind: b.share(row.Kind), Qualified: row.Qualified, SQL: row.Qualified,
 		Rows: row.Rows, Columns: make([]*schema.Column, len(row.Columns)),
 	}
+	if strings.HasSuffix(row.Qualified, "."+row.Name) {
+		table.Name = row.Qualified[len(row.Qualified)-len(row.Name):] // One string serves for all three.
+	}
 	if row.Visible {
-		table.SQL = (&schema.Column{Name: row.Name, Quoted: strings.HasSuffix(row.Qualified, `"`)}).SQL()
+		table.SQL = (&schema.Column{Name: table.Name, Quoted: strings.HasSuffix(row.Qualified, `"`)}).SQL()
 	}
 	for i, written := range row.Columns {
 		table.Columns[i] = b.column(written, row.Types[i])
 	}
 	b.database.Tables = append(b.database.Tables, table)
-	b.bytes += 250 + len(row.Name) + len(row.Qualified) + 8*len(row.Columns)
+	b.bytes += 230 + len(row.Qualified) + 8*len(row.Columns)
+	if len(b.database.Tables)%1000 == 0 {
+		b.reserve(3 * b.bytes) // Keys and words will take as much again, and building them as much once more.
+	}
 }
 
 func (b *modelBuilder) share(text string) string {
@@ -117,19 +127,19 @@ func (b *modelBuilder) column(written string, typeOID uint32) *schema.Column {
 	return kept
 }
 
-// readable tells whether the table has all the columns, and has the names share its copies.
-func readable(table *schema.Table, names []string) bool {
-	if table == nil {
-		return false
+// readable returns a shared copy of the names, or nil unless the table has every such column.
+func (b *modelBuilder) readable(table *schema.Table, names []string) []string {
+	if table == nil || slices.ContainsFunc(names, func(name string) bool { return table.Column(name) == nil }) {
+		return nil
 	}
-	for i, name := range names {
-		column := table.Column(name)
-		if column == nil {
-			return false
-		}
-		names[i] = column.Name
+	joined := strings.Join(names, "\x00")
+	if shared := b.names[joined]; shared != nil {
+		return shared
 	}
-	return true
+	if len(b.names) < maxShared {
+		b.names[joined] = names
+	}
+	return names
 }
 
 func (b *modelBuilder) addIndex(row struct {
@@ -138,15 +148,15 @@ func (b *modelBuilder) addIndex(row struct {
 	Columns                     []string
 }) {
 	table := b.table(row.Table)
-	if row.OrdersText && readable(table, row.Columns[:1]) {
-		table.Indexed = append(table.Indexed, row.Columns[0])
+	if first := b.readable(table, row.Columns[:1:1]); first != nil && row.OrdersText {
+		table.Indexed = append(table.Indexed, first...)
 	}
-	switch {
-	case !readable(table, row.Columns):
+	switch columns := b.readable(table, row.Columns); {
+	case columns == nil:
 	case row.Primary:
-		table.PrimaryKey = row.Columns
+		table.PrimaryKey = columns
 	case row.Unique:
-		table.Unique = append(table.Unique, row.Columns)
+		table.Unique = append(table.Unique, columns)
 	}
 }
 
@@ -154,9 +164,10 @@ func (b *modelBuilder) addKey(row struct {
 	Source, Target               uint32
 	SourceColumns, TargetColumns []string
 }) {
-	if source, target := b.table(row.Source), b.table(row.Target); readable(source, row.SourceColumns) && readable(target, row.TargetColumns) {
-		b.database.Keys = append(b.database.Keys,
-			schema.Key{Source: source, Target: target, SourceColumns: row.SourceColumns, TargetColumns: row.TargetColumns})
+	key := schema.Key{Source: b.table(row.Source), Target: b.table(row.Target)}
+	key.SourceColumns, key.TargetColumns = b.readable(key.Source, row.SourceColumns), b.readable(key.Target, row.TargetColumns)
+	if key.SourceColumns != nil && key.TargetColumns != nil {
+		b.database.Keys = append(b.database.Keys, key)
 	}
 }
 

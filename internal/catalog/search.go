@@ -217,7 +217,8 @@ func minEntryBytes(table *schema.Table) int {
 
 func (f *finder) found() Found {
 	query := f.query()
-	found := Found{Total: f.ranking.Total, Score: f.ranking.Score, Keys: query.Keys(f.ranking.Matches), Unnamed: f.ranking.Unnamed()}
+	found := Found{Total: f.ranking.Total, Score: f.ranking.Score, Unnamed: f.ranking.Unnamed()}
+	found.Keys = f.index.search.Keys(query, f.ranking.Matches)
 	for _, m := range f.ranking.Matches {
 		entry := Entry{Match: m, Definition: f.definitions[idOf(m)], Mentioned: f.ranking.Mentioned(query.Values[m.Table])}
 		if m.Table != nil {

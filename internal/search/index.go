@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
@@ -18,6 +19,8 @@ type Index struct {
 	// Word i starts at starts[i] and occurs in postings[i].
 	starts   []int32
 	postings [][]posting
+	// hubs remembers the keys out of each table that has too many into it to pass over again.
+	hubs sync.Map
 }
 
 // A document is a table, or after the last table a function, by its position in the database.

@@ -119,12 +119,15 @@ func (r *ranker) near(seed document) map[document]float64 {
 	for joins := 1; joins < len(closeness) && r.table(seed) != nil; joins++ {
 		var next []*schema.Table
 		for _, table := range frontier {
+			if len(near) >= maxNeighbours {
+				return near
+			}
 			for _, key := range r.keys(table) {
 				other := key.Target
 				if other == table {
 					other = key.Source
 				}
-				if doc := r.documentOf(other); near[doc] == 0 && len(near) < maxNeighbours {
+				if doc := r.documentOf(other); near[doc] == 0 {
 					near[doc], next = closeness[joins], append(next, other)
 				}
 			}
@@ -134,15 +137,15 @@ func (r *ranker) near(seed document) map[document]float64 {
 	return near
 }
 
-// keys leaves out those into a table that everything refers to.
-func (q Query) keys(table *schema.Table) (keys []*schema.Key) {
-	all := q.Graph.Keys(table)
-	for _, key := range all {
-		if (key.Source == table || len(all) <= maxNeighbours) && (q.Usable == nil || q.Usable(key)) {
-			keys = append(keys, key)
-		}
+// keys returns a table's usable keys, without those into it if everything refers to it.
+func (r *ranker) keys(table *schema.Table) (keys []*schema.Key) {
+	if outward, isHub := r.hubs.Load(table); isHub {
+		keys = slices.Clone(outward.([]*schema.Key))
+	} else if keys = r.Graph.Keys(table); len(keys) > maxNeighbours {
+		keys = slices.Clone(slices.DeleteFunc(keys, func(key *schema.Key) bool { return key.Source != table }))
+		r.hubs.Store(table, slices.Clone(keys))
 	}
-	return keys
+	return slices.DeleteFunc(keys, func(key *schema.Key) bool { return r.Usable != nil && !r.Usable(key) })
 }
 
 // cover takes the seed, and then again and again the candidate that adds most. It returns how much they answer for.

@@ -60,6 +60,8 @@ func Parse(text string) Question {
 		for _, word := range words.Split(field) {
 			if strings.HasPrefix(word, "order") && isSorting(fields, i) {
 				q.merge(word, weakWeight, false)
+			} else if isNumber(word) && (q.keywords || strings.Contains(field, "_")) {
+				q.merge(word, 1, literal) // It is part of a name.
 			} else {
 				q.add(word, literal)
 			}

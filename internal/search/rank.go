@@ -66,6 +66,9 @@ type Ranking struct {
 	named             []bool
 }
 
+// maxConnected bounds the tables between which paths are sought at once.
+const maxConnected = 8
+
 type ranker struct {
 	*Index
 	Query
@@ -133,38 +136,54 @@ func (r *ranker) inScope(doc document) bool {
 }
 
 // matching returns every document with a hit, best first.
-func (r *ranker) matching() (docs []document) {
+func (r *ranker) matching() []document {
+	// Positive floats order as their bits do, and whole numbers sort several times faster.
+	order := make([]uint64, 0, len(r.total))
 	for doc, total := range r.total {
 		if total > 0 {
-			docs = append(docs, document(doc))
+			order = append(order, uint64(^math.Float32bits(total))<<32|uint64(doc))
 		}
 	}
-	slices.SortFunc(docs, func(a, b document) int { return cmp.Or(cmp.Compare(r.total[b], r.total[a]), int(a-b)) })
+	slices.Sort(order)
+	docs := make([]document, len(order))
+	for i, packed := range order {
+		docs[i] = document(packed)
+	}
 	return docs
 }
 
-// withBridges puts after each needed table those that join it to the ones before.
+// withBridges puts after each table those that join it to the ones that its seed chose before.
 func (r *ranker) withBridges(picks []pick) (all []pick) {
 	groups := map[document][]*schema.Table{}
 	add := func(p pick) {
-		if at := slices.IndexFunc(all, func(have pick) bool { return have.document == p.document }); at < 0 && r.inScope(p.document) {
+		if r.inScope(p.document) && !slices.ContainsFunc(all, func(have pick) bool { return have.document == p.document }) {
 			all = append(all, p)
 		}
 	}
 	for _, p := range picks {
 		add(p)
-		table := r.table(p.document)
-		if table == nil || !p.joined || slices.Contains(groups[p.seed], table) {
+		table, group := r.table(p.document), groups[p.seed]
+		if table == nil || !p.joined || slices.Contains(group, table) || len(all) > maxPicks {
 			continue
 		}
-		bridges, _ := r.Graph.Connect(append(slices.Clone(groups[p.seed]), table), r.Usable)
-		groups[p.seed] = append(append(groups[p.seed], table), bridges...)
+		var bridges []*schema.Table
+		// Between two needed tables a link table is worth finding even beside a direct key.
+		if len(group) > 0 && (p.Needed || !r.touches(table, group)) {
+			bridges, _ = r.Graph.Connect(append(slices.Clone(group[:min(len(group), maxConnected)]), table), r.Usable)
+		}
+		groups[p.seed] = append(append(group, table), bridges...)
 		for _, bridge := range bridges {
 			p.document = r.documentOf(bridge)
 			add(p)
 		}
 	}
 	return all
+}
+
+func (r *ranker) touches(table *schema.Table, others []*schema.Table) bool {
+	return slices.ContainsFunc(r.keys(table), func(key *schema.Key) bool {
+		return slices.Contains(others, key.Source) || slices.Contains(others, key.Target)
+	})
 }
 
 func (r *ranker) match(p pick) Match {

@@ -10,7 +10,8 @@ var identifierWords = []string{"id", "key", "code", "no", "uuid"}
 
 // Keys returns the keys among the matches' tables. Where none leads from one needed table to another, a column that
 // both have is inferred to join them: lakes and rivers meet in a country that has no table.
-func (q Query) Keys(matches []Match) (keys []*schema.Key) {
+func (x *Index) Keys(query Query, matches []Match) (keys []*schema.Key) {
+	r := &ranker{Index: x, Query: query}
 	group := map[*schema.Table]int{}
 	for i, m := range matches {
 		group[m.Table] = i + 1
@@ -26,7 +27,7 @@ func (q Query) Keys(matches []Match) (keys []*schema.Key) {
 	}
 	matches = slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.Table == nil })
 	for _, m := range matches {
-		for _, key := range q.keys(m.Table) {
+		for _, key := range r.keys(m.Table) {
 			if key.Source == m.Table && group[key.Target] > 0 {
 				join(key)
 			}
@@ -38,7 +39,7 @@ func (q Query) Keys(matches []Match) (keys []*schema.Key) {
 				continue
 			}
 			for _, column := range a.Table.Columns {
-				if names := []string{column.Name}; q.shares(a.Table, b.Table, column) {
+				if names := []string{column.Name}; r.shares(a.Table, b.Table, column) {
 					join(&schema.Key{Source: a.Table, Target: b.Table, SourceColumns: names, TargetColumns: names, Inferred: true})
 				}
 			}
@@ -49,7 +50,7 @@ func (q Query) Keys(matches []Match) (keys []*schema.Key) {
 
 // shares reports whether a column of a is also b's, and either identifies something or is asked about and has
 // values in common.
-func (q Query) shares(a, b *schema.Table, column *schema.Column) bool {
+func (r *ranker) shares(a, b *schema.Table, column *schema.Column) bool {
 	other, parts := b.Column(column.Name), tokens(column.Name)
 	if other == nil || other.Base != column.Base || len(parts) == 0 {
 		return false
@@ -57,12 +58,12 @@ func (q Query) shares(a, b *schema.Table, column *schema.Column) bool {
 	if len(parts) > 1 && slices.Contains(identifierWords, parts[len(parts)-1]) {
 		// A column that refers to a third table says only that both do.
 		refers := func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }
-		return !slices.ContainsFunc(slices.Concat(q.keys(a), q.keys(b)), refers)
+		return !slices.ContainsFunc(slices.Concat(r.keys(a), r.keys(b)), refers)
 	}
 	if parts[len(parts)-1] == "name" {
 		parts = parts[:len(parts)-1]
 	}
-	return len(parts) > 0 && q.Question.has(parts[len(parts)-1]) && overlap(q.Values[a], q.Values[b], column.Name)
+	return len(parts) > 0 && r.Question.has(parts[len(parts)-1]) && overlap(r.Values[a], r.Values[b], column.Name)
 }
 
 // overlap reports whether two tables have in common a third of the fewer values of a column.
