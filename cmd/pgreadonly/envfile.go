@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -43,28 +44,35 @@ func loadEnvFile(path string) error {
 }
 
 var (
-	reference       = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
-	markedReference = regexp.MustCompile("\x00[A-Z0-9_]+\x00")
+	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=`)
+	reference  = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
+	mark       = regexp.MustCompile("\x00[A-Z0-9_]+\x00")
 )
 
-// parseEnvFile looks in the environment for a $NAME that the file does not set, and else leaves it as it is. godotenv
-// alone would erase it, and with it part of a password such as pa$5word.
+// parseEnvFile gives $NAME the environment's value, or else the file's, or else leaves it as it is. godotenv knows only
+// the file's and erases the rest, even from a password such as pa$5word, so each NAME starts out as a mark.
 func parseEnvFile(text string) (map[string]string, error) {
+	const overridden = "overridden."
 	var marks strings.Builder
 	for _, match := range reference.FindAllStringSubmatch(text, -1) {
 		fmt.Fprintf(&marks, "%s='\x00%[1]s\x00'\n", match[1])
 	}
+	text = assignment.ReplaceAllStringFunc(text, func(start string) string {
+		if _, isSet := os.LookupEnv(assignment.FindStringSubmatch(start)[1]); isSet {
+			return overridden + "="
+		}
+		return start
+	})
 	variables, err := godotenv.Unmarshal(marks.String() + text)
+	maps.DeleteFunc(variables, func(name, value string) bool { return name == overridden || value == "\x00"+name+"\x00" })
 	for name, value := range variables {
-		variables[name] = markedReference.ReplaceAllStringFunc(value, func(mark string) string {
-			if value, isSet := os.LookupEnv(strings.Trim(mark, "\x00")); isSet {
+		variables[name] = mark.ReplaceAllStringFunc(value, func(marked string) string {
+			name := strings.Trim(marked, "\x00")
+			if value, isSet := os.LookupEnv(name); isSet {
 				return value
 			}
-			return "$" + strings.Trim(mark, "\x00")
+			return "$" + name
 		})
-		if value == "\x00"+name+"\x00" {
-			delete(variables, name)
-		}
 	}
 	return variables, err
 }

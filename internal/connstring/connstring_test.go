@@ -131,6 +131,9 @@ func TestParametersKeepTheirMeaning(t *testing.T) {
 	if got := parse(t, plain+"?password=a+b%26c").Pool.ConnConfig.Password; got != "a+b&c" {
 		t.Errorf("password = %q", got)
 	}
+	if got := login(parse(t, "postgres://sa%40project.iam:pw@/shop?host=/cloudsql/a:b:c")); got != "sa@project.iam pw /cloudsql/a:b:c 5432 shop" {
+		t.Errorf("a socket's URL gives %s", got)
+	}
 	c = parse(t, "host=one.test,two.test hostaddr=127.0.0.1,::1 sslmode=verify-full").Pool.ConnConfig
 	if got, _ := c.LookupFunc(t.Context(), "two.test"); !slices.Equal(got, []string{"::1"}) || c.TLSConfig.ServerName != "one.test" {
 		t.Errorf("hostaddr gives %v, and checks the name %s", got, c.TLSConfig.ServerName)

@@ -47,7 +47,7 @@ var rules = []struct {
 	// Prisma and Supabase
 	{"schema", (*translation).setSchema},
 	{"pgbouncer connection_limit pool_timeout socket_timeout statement_cache_size max_connection_lifetime " +
-		"max_idle_connection_lifetime supa", drop},
+		"max_idle_connection_lifetime supa workaround", drop},
 
 	// JDBC
 	{"currentSchema", rename("search_path")},
@@ -56,8 +56,9 @@ var rules = []struct {
 	{"prepareThreshold preferQueryMode reWriteBatchedInserts defaultRowFetchSize stringtype readOnly tcpKeepAlive " +
 		"assumeMinServerVersion useUnicode characterEncoding", drop},
 
-	// asyncpg, node-postgres, Rails and Doctrine
-	{"prepared_statement_cache_size command_timeout uselibpqcompat pool prepared_statements encoding charset serverVersion", drop},
+	// asyncpg, node-postgres, Postgres.js, lib/pq, Rails and Doctrine
+	{"prepared_statement_cache_size command_timeout uselibpqcompat query_timeout max idle_timeout prepare binary_parameters " +
+		"pool prepared_statements encoding charset serverVersion", drop},
 }
 
 // serverSettings are the names in pg_settings that a session may set, in PostgreSQL 13 to 18.

@@ -34,7 +34,7 @@ var (
 	semicolons = regexp.MustCompile(`(?i)^[\w ]+=[^;']*;\s*(host|server|port|database|user|username|user id|uid|password|pwd)\s*=`)
 
 	address = regexp.MustCompile(`(?i)postgres(ql)?(\+\w+)?:/|://\S*:\S*@|(^|\s)\W*[^\s:/]+:\S+@\S+/|(^|[\s?&;,'"])(password|pwd|host|dbname)\s*=`)
-	setting = regexp.MustCompile(`^[\w .]+=`)
+	setting = regexp.MustCompile(`^[\w .-]+=`)
 )
 
 // Unquote removes what a value picks up on its way from a file or a web page: spaces, a line end, and quotes round it.

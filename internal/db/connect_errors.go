@@ -40,7 +40,7 @@ func connectFix(err error, text string) string {
 	case hasCode(err, "28P01"), strings.Contains(text, "authentication failed"):
 		return "Check the role's name and password (READONLY_POSTGRES_PASSWORD, the URL, ~/.pgpass, --password-file or --password-command)."
 	case hasCode(err, "3D000"):
-		return "Check the database's name (READONLY_POSTGRES_DATABASE or the URL); psql -l lists them."
+		return "Check the database's name (the URL, READONLY_POSTGRES_DATABASE or --databases); psql -l lists them."
 	case hasCode(err, "28000"):
 		return "Check that the role may log in and that pg_hba.conf admits this host; if it requires TLS, set sslmode=require or verify-full."
 	case hasCode(err, "42501"):

@@ -25,12 +25,12 @@ func TestAnEnvFileWorksHoweverItWasSaved(t *testing.T) {
 	query(twoRows, "PGREADONLY_ENV_FILE="+tempFile(t, clean), "PGREADONLY_MAX_ROWS=2").Run(t).Want(t, 0, `"rowCount":2`)
 }
 
-func TestAnEnvFileNeverErasesADollarSign(t *testing.T) {
+func TestADollarSignInAnEnvFileTakesTheRealVariableAndIsNeverErased(t *testing.T) {
 	t.Parallel()
 	d := pgtest.New(t)
 	d.Admin.Exec(t, "ALTER ROLE "+d.Reader.Role+" PASSWORD 'pa$5Word$'")
-	file := tempFile(t, fill(t, d.Reader, "DB_NAME=<database>\nPGPASSWORD=pa$5Word$\nDATABASE_URL=postgres://${DB_USER}@<host>:<port>/$DB_NAME"))
-	with(query("SELECT 7", "DB_USER="+d.Reader.Role), "--env-file", file).Run(t).Want(t, 0, "[[7]]")
+	file := tempFile(t, fill(t, d.Reader, "DB_NAME=<database>\nDB_USER=nobody\nPGPASSWORD=pa$5Word$\nDATABASE_URL=postgres://${DB_USER}@<host>:$DB_PORT/$DB_NAME"))
+	with(query("SELECT 7", "DB_USER="+d.Reader.Role, fill(t, d.Reader, "DB_PORT=<port>")), "--env-file", file).Run(t).Want(t, 0, "[[7]]")
 }
 
 func TestABadEnvFileIsReportedByLineAndNeverQuoted(t *testing.T) {

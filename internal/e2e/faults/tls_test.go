@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"net"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,6 +78,24 @@ func TestTLS(t *testing.T) {
 	t.Run("another name is refused", func(t *testing.T) {
 		byName := verifying("localhost", certificate)
 		wantFixNamed(t, byName, d.Owner.Password, "localhost", "a name that the certificate holds")
+	})
+	t.Run("other drivers' parameters keep their meaning", func(t *testing.T) {
+		bare, _, _ := strings.Cut(d.Owner.URL, "?")
+		jdbc := "jdbc:" + strings.Replace(bare, "postgres://", "postgresql://", 1)
+		const encrypted, refused = `[["TLSv1.3"]]`, "unknown authority"
+		for databaseURL, want := range map[string]string{
+			bare + "?ssl=require&ssl_min_protocol_version=TLSv1.3":                encrypted,
+			bare + "?sslmode=no-verify":                                           encrypted,
+			bare + "?ssl=true&rejectUnauthorized=false":                           encrypted,
+			bare + "?sslmode=require&rejectUnauthorized=true":                     refused,
+			bare + "?sslmode=verify-full&ssl=true":                                refused,
+			jdbc + "?ssl=true":                                                    refused,
+			jdbc + "?ssl=true&sslrootcert=" + certificate:                         encrypted,
+			jdbc + "?ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory": encrypted,
+		} {
+			exit := servertest.With("invoke", "execute_readonly_sql", `{"sql":"SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()"}`, databaseURL).Run(t)
+			servertest.WantAll(t, exit.Stdout+exit.Stderr, want)
+		}
 	})
 	t.Run("a server that requires it is named as the cause", func(t *testing.T) {
 		wantFixNamed(t, d.Owner.URL, d.Owner.Password, "no encryption", "sslmode=require")
