@@ -42,6 +42,8 @@ const (
 type Error struct {
 	Kind    Failure
 	Message string
+	// Reported marks a Timeout at which PostgreSQL stopped the statement itself, and so still answers.
+	Reported bool
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -40,7 +40,7 @@ func (s *Session) Query(ctx context.Context, q Query) (*Result, error) {
 		r := s.newRowReader(q, subject.names)
 		err := s.guarded(ctx, append(requiredOf(q.Before), subject), func() error {
 			return r.finish(s.transact(ctx, slices.Concat(
-				s.pool.types.refresh(), s.stepsOf(q.Before), r.hiding.steps(), s.guard(subject), []step{r.step()}, s.checkIdentity())...))
+				s.pool.types.refresh(), s.stepsOf(q.Before), r.hiding.steps(), s.guard(subject), r.steps(), s.checkIdentity())...))
 		})
 		if err == nil && r.Types == nil {
 			err = r.addHeld(ctx, s)
@@ -82,6 +82,22 @@ func (s *Session) runGuarded(ctx context.Context, judged subject, statement step
 	})
 }
 
+// genericPlan returns the steps that open an EXPLAIN (GENERIC_PLAN) as a cursor, and the one that reads it. Sent as it
+// is, the protocol would demand values for its placeholders, and PostgreSQL would then plan for those.
+func genericPlan(statement sqlguard.Statement) (open []step, fetch step) {
+	locate := locateIn(statement.Text(), 0)
+	return []step{
+		{sql: "SELECT pg_catalog.set_config('pgreadonly.explain', $1, true)", args: [][]byte{Text(statement.Text())}},
+		{
+			sql: "DO $$ DECLARE c pg_catalog.refcursor := 'plan'; BEGIN OPEN c FOR EXECUTE pg_catalog.current_setting('pgreadonly.explain'); END $$",
+			explain: func(err *pgconn.PgError) error {
+				err.Position = err.InternalPosition
+				return locate(err)
+			},
+		},
+	}, step{sql: "FETCH ALL FROM plan", onUserData: true, explain: locate}
+}
+
 // capped stops a query after one row too many. The WITH keeps the LIMIT from the planner, which would otherwise bet on
 // finding those rows early. A cursor or a portal limit would turn parallel plans off.
 func capped(statement sqlguard.Statement, maxRows int) step {
@@ -90,15 +106,20 @@ func capped(statement sqlguard.Statement, maxRows int) step {
 	if statement.IsExplain() {
 		prefix, suffix = "", ""
 	}
-	return step{sql: prefix + text + suffix, onUserData: true, explain: func(err *pgconn.PgError) error {
+	return step{sql: prefix + text + suffix, onUserData: true, explain: locateIn(text, len(prefix))}
+}
+
+// locateIn points an error into the caller's text, which starts after so many characters of ours.
+func locateIn(text string, start int) func(*pgconn.PgError) error {
+	return func(err *pgconn.PgError) error {
 		if err.Position == 0 {
 			return err
 		}
-		offset := prefixLength(text, int(err.Position)-1-len(prefix))
+		offset := prefixLength(text, int(err.Position)-1-start)
 		if offset == len(text) {
 			// The caller wrote no such bracket.
 			err.Message = strings.Replace(err.Message, `at or near ")"`, "at end of input", 1)
 		}
 		return &SQLError{PgError: err, Offset: offset}
-	}}
+	}
 }

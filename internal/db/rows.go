@@ -42,12 +42,15 @@ func (s *Session) newRowReader(q Query, names []string) *rowReader {
 	return r
 }
 
-func (r *rowReader) step() step {
+func (r *rowReader) steps() (steps []step) {
 	statement := capped(r.query.Statement, r.layout.MaxRows)
+	if r.query.Statement.IsGenericPlan() && r.query.Args == nil {
+		steps, statement = genericPlan(r.query.Statement)
+	}
 	locate := statement.explain
 	statement.args, statement.read = r.query.Args, r.read
 	statement.explain = func(err *pgconn.PgError) error { return locate(r.hiding.withholdQuotedValue(err)) }
-	return statement
+	return append(steps, statement)
 }
 
 // finish takes the transaction's outcome.

@@ -61,6 +61,7 @@ func (s *Session) Secrets() secret.Filter { return s.pool.config.Secrets }
 func (s *Session) Close() {
 	switch {
 	case s.slot == nil:
+		s.pool.server.closeSurplus()
 	case s.unstopped == nil:
 		s.slot.Release()
 	default:

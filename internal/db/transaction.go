@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -103,8 +104,8 @@ func (c *connection) explain(ctx context.Context, err error, elapsed time.Durati
 func (c *connection) timeoutFailure(reported *pgconn.PgError) error {
 	switch {
 	case reported != nil:
-		return failf(Timeout, "Timeout: the statement passed the limit of %v and was stopped: %s (SQLSTATE %s). "+
-			"Filter on indexed columns, or read fewer rows (TABLESAMPLE, a narrower range).", c.timeout, reported.Message, reported.Code)
+		return &Error{Kind: Timeout, Reported: true, Message: fmt.Sprintf("Timeout: the statement passed the limit of %v and was stopped: %s (SQLSTATE %s). "+
+			"Filter on indexed columns, or read fewer rows (TABLESAMPLE, a narrower range).", c.timeout, reported.Message, reported.Code)}
 	case c.unstopped:
 		return failf(Timeout, "Timeout: the statement passed the limit of %v, and the database did not answer the request to stop it. "+
 			"It may be inside a function that cannot be interrupted, and holds a connection until it ends. Do not repeat it: give it less data.", c.timeout)

@@ -28,6 +28,8 @@ type watcher struct {
 	mutex   sync.Mutex
 	watches []*watch
 	running bool
+	// emptied cuts the pause short when the last watch goes, so that the extra connection goes too.
+	emptied chan struct{}
 }
 
 // watch waits for one thing to be true of one backend.
@@ -48,8 +50,8 @@ func (w *watcher) add(added *watch) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.watches = append(w.watches, added); !w.running {
-		w.running = true
-		go w.run()
+		w.running, w.emptied = true, make(chan struct{}, 1)
+		go w.run(added.pool.server, w.emptied)
 	}
 }
 
@@ -64,6 +66,12 @@ func (w *watcher) take(matches func(*watch) bool) (taken []*watch) {
 		}
 		return match
 	})
+	if len(w.watches) == 0 {
+		select {
+		case w.emptied <- struct{}{}:
+		default:
+		}
+	}
 	return taken
 }
 
@@ -77,11 +85,10 @@ func (w *watcher) current() []*watch {
 	return slices.Clone(w.watches)
 }
 
-func (w *watcher) run() {
-	var pool *Pool
+func (w *watcher) run(s *server, emptied <-chan struct{}) {
 	for watches := w.current(); len(watches) > 0; watches = w.current() {
-		pool = watches[0].pool
-		states, known := look(pool, watches)
+		session := &Session{pool: watches[0].pool, unwatched: true}
+		states, known := look(session, watches)
 		for _, due := range w.take(func(candidate *watch) bool {
 			at := slices.IndexFunc(states, func(s backendState) bool { return s.PID == candidate.pid })
 			return known && slices.Contains(watches, candidate) &&
@@ -89,22 +96,22 @@ func (w *watcher) run() {
 		}) {
 			due.then()
 		}
-		time.Sleep(watchInterval)
+		select {
+		case <-time.After(watchInterval):
+		case <-emptied:
+		}
 	}
-	if pool != nil {
-		pool.server.closeSurplus()
-	}
+	s.closeSurplus()
 }
 
 // look returns those of the watched backends that are in a transaction. A server that is down has none.
-func look(pool *Pool, watches []*watch) (states []backendState, known bool) {
+func look(session *Session, watches []*watch) (states []backendState, known bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), watchTimeout)
 	defer cancel()
 	pids := make([]uint32, len(watches))
 	for i, w := range watches {
 		pids[i] = w.pid
 	}
-	session := &Session{pool: pool, unwatched: true}
 	err := session.Fetch(ctx, Into(&states, watchQuery(), OIDs(pids)))
 	return states, err == nil || Unavailable.Is(err) && !session.overLimit && ctx.Err() == nil
 }

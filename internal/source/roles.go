@@ -19,7 +19,7 @@ type Roles struct {
 	KeyNames []string
 }
 
-func (r Roles) identityOf(caller auth.Caller) (db.Identity, error) {
+func (r Roles) identityOf(caller auth.Caller, login string) (db.Identity, error) {
 	identity := db.Identity{Caller: caller.Name}
 	if len(r.ByCaller) == 0 && r.Claim == "" {
 		return identity, nil
@@ -33,7 +33,7 @@ func (r Roles) identityOf(caller auth.Caller) (db.Identity, error) {
 		return db.Identity{}, unauthorized("this token's subject is also the name of an access key. An operator must rename the key.")
 	case r.ByCaller[subject] != "":
 		identity.Role, claims = r.ByCaller[subject], caller.Bearer
-	case r.Claim != "":
+	case r.Claim != "" && oneName(caller.Bearer[r.Claim]) != login:
 		identity.Role, claims = oneName(caller.Bearer[r.Claim]), caller.Bearer
 	}
 	switch {
@@ -42,7 +42,7 @@ func (r Roles) identityOf(caller auth.Caller) (db.Identity, error) {
 		identity.Claims = string(text)
 		return identity, err
 	case r.Claim != "" && caller.Bearer != nil && !caller.HasKey:
-		return db.Identity{}, unauthorized("this caller has no database role: the token's claim %q must name exactly one.", r.Claim)
+		return db.Identity{}, unauthorized("this caller has no database role: the token's claim %q must name exactly one, and not the login role.", r.Claim)
 	}
 	return db.Identity{}, unauthorized("this caller has no database role. An operator can give it one with --caller-roles.")
 }

@@ -64,7 +64,7 @@ func (s *Session) Close() { s.DB.Close() }
 
 // As is how a call reaches the database. The caller closes the session.
 func (s *Source) As(caller auth.Caller) (*Session, error) {
-	identity, err := s.config.Roles.identityOf(caller)
+	identity, err := s.config.Roles.identityOf(caller, s.config.Address.Pool.ConnConfig.User)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,9 @@ func (s *Source) Ready(ctx context.Context) error {
 	if _, busy := s.Usage(); busy > 0 && s.admission.isFull() {
 		return nil
 	}
-	_, err := s.pool.Session(db.Identity{}, nil).Describe(ctx)
+	session := s.pool.Session(db.Identity{}, nil)
+	defer session.Close()
+	_, err := session.Describe(ctx)
 	return err
 }
 

@@ -75,7 +75,7 @@ func awaitIdle(t *testing.T, d *pgtest.Database) {
 	t.Helper()
 	servertest.Eventually(t, "every backend has stopped", func() bool {
 		return d.Admin.Value(t, `SELECT count(*) FROM pg_stat_activity
-			WHERE datname = current_database() AND application_name = 'pgreadonly' AND state <> 'idle'`) == "0"
+			WHERE datname = current_database() AND application_name LIKE 'pgreadonly%' AND state <> 'idle'`) == "0"
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
@@ -133,13 +132,23 @@ func TestCallsWaitForAConnectionAndThenFailAsBusy(t *testing.T) {
 	for _, reply := range replies {
 		reply().Want(t, "passed")
 	}
-	if open := d.Admin.Value(t, "SELECT count(*) FROM pg_stat_activity WHERE usename = '"+d.Reader.Role+"'"); open != "8" {
-		t.Errorf("%s connections are open", open)
-	}
+	awaitConnections(t, d, 8)
 }
 
-func TestWaitingAndRunningTogetherAreGivenAtMost25Seconds(t *testing.T) {
-	if limit := db.CallTimeout(15 * time.Second); limit > 25*time.Second {
-		t.Errorf("a call may take %v", limit)
-	}
+func awaitConnections(t *testing.T, d *pgtest.Database, want int) {
+	t.Helper()
+	servertest.Eventually(t, fmt.Sprint(want, " connections are open"), func() bool {
+		return d.Admin.Value(t, "SELECT count(*) FROM pg_stat_activity WHERE usename = '"+d.Reader.Role+"'") == fmt.Sprint(want)
+	})
+}
+
+func TestARolesLowerTimeoutWinsUnlessOneIsGiven(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t)
+	const setting = "SELECT current_setting('statement_timeout')"
+	d.Admin.Exec(t, "ALTER ROLE "+d.Reader.Role+" SET statement_timeout = '1s'")
+	connected(t, d.Reader.URL).SQL(t, endless).WantError(t, "Timeout", "limit of 1s")
+	connected(t, d.Reader.URL, "--timeout=15s").SQL(t, setting).WantRows(t, `[["15s"]]`)
+	d.Admin.Exec(t, "ALTER ROLE "+d.Reader.Role+" SET statement_timeout = '2h'")
+	connected(t, d.Reader.URL).SQL(t, setting).WantRows(t, `[["15s"]]`)
 }

@@ -3,50 +3,23 @@
 package faults_test
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"net/url"
-	"os/exec"
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/cluster"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
-// bounced starts PgBouncer in transaction mode with one server connection, and returns the owner's way through it.
+// bounced returns the owner's way through a PgBouncer that has one server connection.
 func bounced(t *testing.T, d *pgtest.Database) pgtest.Login {
 	t.Helper()
-	onPath, _ := exec.LookPath("pgbouncer")
-	program, err := exec.LookPath(cmp.Or(onPath, "/usr/sbin/pgbouncer"))
-	if err != nil {
-		t.Fatal("these tests need PgBouncer: apt install pgbouncer, or brew install pgbouncer")
-	}
-	home, err := cluster.New("")
-	servertest.Check(t, err)
-	t.Cleanup(func() { servertest.Check(t, home.Remove()) })
-	users, err := home.WriteFile("users", fmt.Appendf(nil, "%q %q\n", d.Owner.Role, d.Owner.Password))
-	servertest.Check(t, err)
-	target, err := url.Parse(d.Owner.URL)
-	servertest.Check(t, err)
-	config, err := home.WriteFile("pgbouncer.ini", fmt.Appendf(nil, `[databases]
-* = host=%s port=%s
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = %d
-unix_socket_dir =
-auth_type = scram-sha-256
-auth_file = %s
-pool_mode = transaction
-default_pool_size = 1
-`, target.Hostname(), target.Port(), home.Port, users))
-	servertest.Check(t, err)
-	pooler := servertest.Launch(t, home.Command(context.WithoutCancel(t.Context()), program, config))
-	pooler.AwaitLog(t, "process up")
-	login := d.Owner
-	login.URL = home.URL(login.Role, login.Password, d.Name)
-	return login
+	return servertest.PgBouncer(t, d.Owner, 1)
+}
+
+func TestThroughPgBouncerACallGivesWayToDDL(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, films)
+	wantGivingWay(t, d, connected(t, servertest.PgBouncer(t, d.Reader, 2).URL, noTimeout, "--pool-size=1"))
 }
 
 func TestThroughPgBouncerEveryToolWorksAndEveryGuardHolds(t *testing.T) {
@@ -101,7 +74,7 @@ func TestThroughPgBouncerNothingLeaksToAnotherClient(t *testing.T) {
 		}
 	}
 
-	c := connected(t, other.URL)
+	c := connected(t, other.URL, "--allow-function=litter")
 	wantUnchanged("connecting")
 	wantAllTools(t, c)
 	wantUnchanged("the five tools")
@@ -115,7 +88,7 @@ func TestThroughPgBouncerACancelStopsTheBackendAndReleasesItsLocks(t *testing.T)
 	t.Parallel()
 	d := pgtest.New(t, "CREATE FUNCTION linger() RETURNS void LANGUAGE sql AS 'SELECT pg_advisory_lock(7); "+endless+"'")
 	other := bounced(t, d)
-	c := connected(t, other.URL, noTimeout)
+	c := connected(t, other.URL, noTimeout, "--allow-function=linger")
 	for range 3 {
 		ctx, abandon := context.WithCancel(t.Context())
 		inBackground(ctx, c, "SELECT linger()")

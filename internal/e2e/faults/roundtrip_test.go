@@ -10,7 +10,7 @@ import (
 
 func TestAQueryCostsOneRoundTrip(t *testing.T) {
 	t.Parallel()
-	d := pgtest.New(t, films, "CREATE FUNCTION twice(int) RETURNS int LANGUAGE sql AS 'SELECT $1 * 2'")
+	d := pgtest.New(t, films, "CREATE VIEW titles AS SELECT title FROM film", "CREATE FUNCTION twice(int) RETURNS int LANGUAGE sql AS 'SELECT $1 * 2'")
 	r, through := relayed(t, d.Reader.URL)
 	c := connected(t, through)
 	want := func(trips int, sql, part string) {
@@ -25,8 +25,11 @@ func TestAQueryCostsOneRoundTrip(t *testing.T) {
 	idle := func() { time.Sleep(1200 * time.Millisecond) }
 
 	want(1, "SELECT title FROM film", "Amélie")
+	want(1, "SELECT min(title), count(*), round(1.5), now() > '2000-01-01' FROM titles", `"Amélie",1,2,true`)
+	want(1, "SELECT to_jsonb(f) -> 'id' AS password FROM film f", "[[")
+	// The source of the schema's own function is read once.
+	c.SQL(t, "SELECT twice(21)").WantRows(t, "[[42]]")
 	want(1, "SELECT twice(id), upper('a') FROM film", `[[2,"A"]]`)
-	want(1, "SELECT twice(21)", "[[42]]")
 	want(1, "SELECT generate_series(1, 500)", "[500]]")
 	want(1, "SELECT 1 / 0", "division by zero")
 	want(1, "SELECT pg_advisory_lock(1)", "refused")

@@ -112,10 +112,54 @@ func TestNumbersThatAClientWouldRoundAreStrings(t *testing.T) {
 		"1234567.123456789":         `"1234567.123456789"`,
 		"0.00000000000000000000123": "0.00000000000000000000123",
 		"0.00000000000000000000":    "0.00000000000000000000",
+		"60.0000000000000000":       "60.0000000000000000",
+		"1000000000000000.00":       `"1000000000000000.00"`,
+		"3.3333333333333333":        `"3.3333333333333333"`,
 		tiny:                        `"` + tiny + `"`,
 		"'-Infinity'::numeric":      `"-Infinity"`,
 		"'-0'::float8":              "-0",
 	} {
 		client.SQL(t, "SELECT "+number).WantRows(t, "[["+want+"]]")
 	}
+}
+
+func TestAStoredEmbeddingIsAbbreviatedUnlessCastToText(t *testing.T) {
+	t.Parallel()
+	// The domain stands in for pgvector's type, which is also unknown until its first result.
+	d := pgtest.New(t, `CREATE DOMAIN embedding AS real[];
+		CREATE TABLE doc AS SELECT n, array_fill(0.123456::real, '{1536}')::embedding AS e, '{1,2,3,4}'::real[] AS box FROM generate_series(1, 200) n`)
+	client := servertest.With(d.Reader.URL).HTTP(t)
+	for range 2 {
+		client.SQL(t, "SELECT * FROM doc").Want(t, `[200,"1536 values: {0.123456,0.123456,0.123456,…[cut]",[1,2,3,4]]`, `"truncated":true`, "cast one to text")
+	}
+	client.SQL(t, "SELECT e::text FROM doc LIMIT 1").WantNone(t, "cut")
+	client.SQL(t, "SELECT array_agg(n::real) FROM doc").Want(t, "199,200]")
+	if reply := client.Call(t, "sample_rows", servertest.Args{"table_name": "doc"}); len(reply.Text) > 2000 {
+		t.Error(reply.Text)
+	}
+}
+
+func TestArgumentsMayComeByTheNamesThatModelsMean(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, "CREATE SCHEMA app; CREATE TABLE app.t AS SELECT generate_series(1, 9); CREATE TABLE t (); CREATE TABLE elsewhere ()")
+	client := servertest.With(d.Reader.URL).HTTP(t)
+	client.Call(t, "execute_readonly_sql", servertest.Args{"query": "SELECT 1"}).WantRows(t, "[[1]]")
+	client.Call(t, "sample_rows", servertest.Args{"table": "t", "schema": "app", "limit": 3}).WantRows(t, "[[1],[2],[3]]")
+	client.Call(t, "sample_rows", servertest.Args{"table": "app.t", "limit": 3, "row_limit": "1"}).WantRows(t, "[[1]]")
+	client.Call(t, "list_tables", servertest.Args{"schema": "app"}).WantNone(t, "elsewhere")
+	client.SQL(t, `SELECT count(*) FROM app.t -- one\nWHERE false`).WantError(t, "backslash", "line break")
+}
+
+func TestAGenericPlanRunsWithPlaceholders(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, "CREATE TABLE t (id int PRIMARY KEY, name text)")
+	client := servertest.With(d.Reader.URL).HTTP(t)
+	reply := client.SQL(t, "EXPLAIN (GENERIC_PLAN) SELECT * FROM t WHERE id = $1 AND name = $2")
+	if d.Admin.Value(t, "SELECT current_setting('server_version_num')::int >= 160000") == "t" {
+		reply.Want(t, "(id = $1)", "$2")
+		client.SQL(t, "EXPLAIN (GENERIC_PLAN) SELECT nme FROM t WHERE id = $1").WantError(t, "column 31: nme")
+	} else {
+		reply.WantError(t, "generic_plan")
+	}
+	client.SQL(t, "EXPLAIN SELECT $1").WantError(t, "Placeholders")
 }

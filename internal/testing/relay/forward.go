@@ -11,8 +11,8 @@ import (
 
 const (
 	packetBytes = 64 << 10
-	// mostInFlight bounds memory in one direction of one connection, as a TCP window would.
-	mostInFlight = 1024
+	// maxInFlight bounds memory in one direction of one connection, as a TCP window would.
+	maxInFlight = 1024
 )
 
 // packet is the bytes of one read. With no bytes it is the end of the stream.
@@ -30,20 +30,21 @@ func (r *Relay) join(ctx context.Context, client *net.TCPConn) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	var asking atomic.Bool
+	drops := r.drops.Load()
 	var directions sync.WaitGroup
-	requests, answers := make(chan packet, mostInFlight), make(chan packet, mostInFlight)
+	requests, answers := make(chan packet, maxInFlight), make(chan packet, maxInFlight)
 	directions.Go(func() { r.collect(ctx, client, requests) })
 	directions.Go(func() { r.collect(ctx, server, answers) })
 	directions.Go(func() {
-		r.deliver(ctx, requests, server, func() {
+		r.deliver(ctx, requests, server, drops, func() {
 			if !asking.Swap(true) {
-				r.turns.Add(1)
+				r.trips.Add(1)
 			}
 		})
 		_ = server.CloseWrite()
 	})
 	directions.Go(func() {
-		r.deliver(ctx, answers, client, func() { asking.Store(false) })
+		r.deliver(ctx, answers, client, drops, func() { asking.Store(false) })
 		hangUp()
 	})
 	<-ctx.Done()
@@ -68,11 +69,14 @@ func (r *Relay) collect(ctx context.Context, from net.Conn, packets chan<- packe
 	}
 }
 
-func (r *Relay) deliver(ctx context.Context, packets <-chan packet, to net.Conn, beforeWrite func()) {
+func (r *Relay) deliver(ctx context.Context, packets <-chan packet, to net.Conn, drops int64, beforeWrite func()) {
 	for p := range packets {
 		time.Sleep(time.Until(p.due))
 		if r.awaitThaw(ctx); len(p.data) == 0 || ctx.Err() != nil {
 			return
+		}
+		if r.drops.Load() != drops {
+			continue
 		}
 		beforeWrite()
 		if _, err := to.Write(p.data); err != nil {

@@ -16,7 +16,9 @@ type Relay struct {
 	target   *net.TCPAddr
 	oneWay   time.Duration
 	listener *net.TCPListener
-	turns    atomic.Int64
+	trips    atomic.Int64
+	// drops counts the calls of Drop.
+	drops atomic.Int64
 
 	accepting, joined sync.WaitGroup
 
@@ -51,7 +53,7 @@ func Start(target string, delay time.Duration) (*Relay, error) {
 func (r *Relay) Address() string { return r.listener.Addr().String() }
 
 // RoundTrips returns how often, over all connections, a client has spoken first or spoken again after an answer.
-func (r *Relay) RoundTrips() int { return int(r.turns.Load()) }
+func (r *Relay) RoundTrips() int { return int(r.trips.Load()) }
 
 // Freeze holds back everything, on old and new connections alike, until Thaw.
 func (r *Relay) Freeze() {
@@ -71,6 +73,9 @@ func (r *Relay) Thaw() {
 		r.thawed = nil
 	}
 }
+
+// Drop silently discards all that the open connections carry from now on, as a firewall does that has forgotten them.
+func (r *Relay) Drop() { r.drops.Add(1) }
 
 // Cut ends the open connections with no word from the server, as a crash or a firewall would. New ones still work.
 func (r *Relay) Cut() {

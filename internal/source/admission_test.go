@@ -1,0 +1,90 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/pgreadonly/pgreadonly/internal/db"
+)
+
+func enter(t *testing.T, a *admission, caller string) *slot {
+	t.Helper()
+	s := a.newSlot("", caller)
+	if _, err := s.enter(); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestALoneCallerGetsEverySlotAndOneOfSeveralNeverTheLast(t *testing.T) {
+	for shared, want := range map[bool]int{false: 8, true: 6} {
+		a := newAdmission(8)
+		a.shared = shared
+		for range 20 {
+			enter(t, a, "flood")
+		}
+		if a.taken != want || enter(t, a, "other").held != shared {
+			t.Errorf("shared %v: the flood holds %d", shared, a.callers[callerKey{"", "flood"}].held)
+		}
+	}
+}
+
+func TestCallersTakeTurns(t *testing.T) {
+	a := newAdmission(1)
+	var slots []*slot
+	for _, caller := range []string{"a", "a", "a", "a", "b", "b", "c"} {
+		slots = append(slots, enter(t, a, caller))
+	}
+	order := ""
+	for range slots {
+		running := slots[slices.IndexFunc(slots, func(s *slot) bool { return s.held })]
+		order += running.key.caller
+		running.Release()
+	}
+	if order != "aabcaba" {
+		t.Error(order)
+	}
+}
+
+func TestAQueueIsBounded(t *testing.T) {
+	a := newAdmission(1)
+	for range maxQueued + 1 {
+		enter(t, a, "")
+	}
+	if _, err := a.newSlot("", "").enter(); !db.Busy.Is(err) {
+		t.Error(err)
+	}
+}
+
+func TestInAnyOrderNoSlotIsLostOverdrawnOrLeftIdle(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		a := newAdmission(1 + random.IntN(8))
+		a.shared = seed%2 == 0
+		var slots []*slot
+		for step := 0; step < 200 || len(slots) > 0; step++ {
+			if step < 200 && (len(slots) == 0 || random.IntN(5) < 3) {
+				slots = append(slots, enter(t, a, string(rune('a'+random.IntN(4)))))
+			} else {
+				i := random.IntN(len(slots))
+				if err := slots[i].giveUp(cancelled); err != nil && !errors.Is(err, db.ErrCancelled) {
+					t.Fatal(err)
+				}
+				slots[i].Release()
+				slots = slices.Delete(slots, i, i+1)
+			}
+			held := len(slices.DeleteFunc(slices.Clone(slots), func(s *slot) bool { return !s.held }))
+			if held != a.taken || held > a.size || slices.ContainsFunc(a.waiting, a.admits) {
+				t.Fatalf("seed %d: %d held, %d taken of %d, %d callers wait", seed, held, a.taken, a.size, len(a.waiting))
+			}
+		}
+		if len(a.callers) > 0 {
+			t.Fatalf("seed %d: %d callers are remembered", seed, len(a.callers))
+		}
+	}
+}
