@@ -167,7 +167,10 @@ func (v *vetting) follow(path []string, body sqlguard.Body) {
 			v.report(Activity, append(slices.Clip(path), name))
 			fallthrough
 		default:
-			v.seen.names[name], v.next.names[name] = nil, path
+			// The statement's own names stand only for what is on its search path, so a body's namesake is read again.
+			if v.next.names[name] = path; path != nil {
+				v.seen.names[name] = nil
+			}
 		}
 	}
 }

@@ -77,13 +77,14 @@ func TestTheCatalogsThatHoldCredentialsAreRefusedHoweverReached(t *testing.T) {
 		CREATE MATERIALIZED VIEW copied AS SELECT passwd AS p FROM pg_shadow;
 		CREATE FUNCTION hash() RETURNS text LANGUAGE sql AS 'SELECT min(passwd) FROM pg_shadow'; CREATE VIEW calling AS SELECT hash();
 		CREATE VIEW plain AS SELECT rolname AS r FROM pg_roles; CREATE VIEW changing AS SELECT ''::text AS r;
+		CREATE SCHEMA back; CREATE VIEW back.api AS TABLE direct; CREATE VIEW api AS TABLE back.api;
 		GRANT SELECT ON ALL TABLES IN SCHEMA public TO `+d.Reader.Role)
 	client := servertest.With(d.Reader.URL).HTTP(t)
 	client.SQL(t, "SELECT count(*) > 0 FROM plain, changing, pg_user").WantRows(t, "[[true]]")
 	d.Admin.Exec(t, "CREATE OR REPLACE VIEW changing AS SELECT r COLLATE \"default\" FROM direct")
 	for _, from := range []string{
 		"pg_authid", `pg_catalog."pg_shadow"`, `U&"pg\005Fauthid"`, "(TABLE PG_AUTHID) a", "pg_user_mappings", "pg_subscription", "pg_statistic",
-		"information_schema.user_mapping_options", "direct", "public.nested", "copied", "calling", "changing",
+		"information_schema.user_mapping_options", "direct", "public.nested", "copied", "calling", "api", "changing",
 		"table_to_xml('pg_authid', true, true, '')", "schema_to_xml('pg_catalog', true, true, '')", "database_to_xml_and_xmlschema(true, true, '')",
 	} {
 		client.SQL(t, "SELECT * FROM "+from).WantError(t, "is refused")
