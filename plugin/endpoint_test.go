@@ -20,7 +20,7 @@ func TestPackKeepsAnAcceptableURLAsGiven(t *testing.T) {
 		`https://example.com/a%23b/@c?team="x"&y=\`,
 	} {
 		t.Run(endpoint, func(t *testing.T) {
-			if got := at(readJSON(t, unpack(t, endpoint, false), "mcp.json"), "mcpServers", serverName, "url"); got != endpoint {
+			if got := at(readJSON(t, unpack(t, endpoint, nil), "mcp.json"), "mcpServers", serverName, "url"); got != endpoint {
 				t.Errorf("packed URL = %v", got)
 			}
 		})
@@ -44,7 +44,7 @@ func TestPackSaysWhyXpertWouldDropAURL(t *testing.T) {
 	} {
 		for _, endpoint := range endpoints {
 			t.Run(endpoint, func(t *testing.T) {
-				packed, err := Pack(endpoint, false)
+				packed, err := Pack(endpoint, nil)
 				if err == nil || packed != nil {
 					t.Fatal("packed it")
 				}

@@ -26,7 +26,7 @@ func TestManifestsAreValid(t *testing.T) {
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseRegexpEngine(compilePattern)
-	forms := map[string]fs.FS{"checked in": os.DirFS("."), "packed": unpack(t, remote, false), "packed with OAuth": unpack(t, remote, true)}
+	forms := map[string]fs.FS{"checked in": os.DirFS("."), "packed": unpack(t, remote, nil), "packed with OAuth": unpack(t, remote, &OAuth{Scopes: []string{"db.read"}, Preregistered: true})}
 	for _, folder := range schemaFolders {
 		for _, manifest := range []string{"plugin", "mcp"} {
 			t.Run(filepath.Base(folder)+"/"+manifest, func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestCheckedInPluginPointsAtTheDefaultEndpoint(t *testing.T) {
 }
 
 func TestSkillLoadsAndNamesEveryTool(t *testing.T) {
-	skill := read(t, unpack(t, remote, false), skillPath)
+	skill := read(t, unpack(t, remote, nil), skillPath)
 	parts := regexp.MustCompile(`(?s)^---\r?\n(.*?)\r?\n---\r?\n(.*)`).FindSubmatch(skill)
 	if parts == nil {
 		t.Fatal("no front matter")

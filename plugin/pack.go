@@ -21,19 +21,23 @@ var modified = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 type object = map[string]any
 
-// Pack returns the plugin as a ZIP that points at endpoint, with Xpert's mcp_oauth connector if oauth is set.
+// Pack returns the plugin as a ZIP that points at endpoint, with Xpert's mcp_oauth connector unless oauth is nil.
 // The same arguments give the same bytes. It refuses an endpoint that Xpert would drop, without quoting it.
-func Pack(endpoint string, oauth bool) ([]byte, error) {
+func Pack(endpoint string, oauth *OAuth) ([]byte, error) {
 	if err := checkEndpoint(endpoint); err != nil {
 		return nil, fmt.Errorf("Xpert would drop this URL: %w", err)
 	}
+	connector, err := oauth.connector()
+	if err != nil {
+		return nil, err
+	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := render(path, endpoint, oauth)
+		content, err := render(path, endpoint, connector)
 		if err != nil {
 			return err
 		}
@@ -48,7 +52,7 @@ func Pack(endpoint string, oauth bool) ([]byte, error) {
 	return packed.Bytes(), nil
 }
 
-func render(path, endpoint string, oauth bool) ([]byte, error) {
+func render(path, endpoint string, connector object) ([]byte, error) {
 	switch path {
 	case "mcp.json":
 		return editJSON(path, func(config object) {
@@ -58,8 +62,8 @@ func render(path, endpoint string, oauth bool) ([]byte, error) {
 		return editJSON(path, func(manifest object) {
 			extensions := manifest["extensions"].(object)
 			xpert := extensions["xpertai"].(object)
-			if oauth {
-				xpert["connectors"] = object{serverName: object{"type": "mcp_oauth"}}
+			if connector != nil {
+				xpert["connectors"] = object{serverName: connector}
 			}
 			// Older hosts read only this key, and without it would miss the connector.
 			extensions["cn.xpertai"] = xpert

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -14,7 +15,7 @@ const remote = "https://db-tools.example.com/mcp/postgres_readonly"
 
 func TestPackHoldsOnlyThePluginAtItsRoot(t *testing.T) {
 	var names []string
-	for _, file := range unpack(t, remote, false).File {
+	for _, file := range unpack(t, remote, nil).File {
 		names = append(names, file.Name)
 	}
 	if want := []string{"README.md", "mcp.json", "plugin.json", skillPath}; !slices.Equal(names, want) {
@@ -23,12 +24,12 @@ func TestPackHoldsOnlyThePluginAtItsRoot(t *testing.T) {
 }
 
 func TestPackIsReproducible(t *testing.T) {
-	first := pack(t, remote, false)
-	pack(t, "http://localhost/mcp", true)
-	if !bytes.Equal(first, pack(t, remote, false)) {
+	first := pack(t, remote, nil)
+	pack(t, "http://localhost/mcp", &OAuth{Scopes: []string{"db.read"}, Preregistered: true})
+	if !bytes.Equal(first, pack(t, remote, nil)) {
 		t.Error("the same arguments gave different bytes")
 	}
-	for _, file := range unpack(t, remote, false).File {
+	for _, file := range unpack(t, remote, nil).File {
 		if !file.Modified.Equal(modified) || file.Mode() != 0o644 {
 			t.Errorf("%s has date %v and mode %v", file.Name, file.Modified, file.Mode())
 		}
@@ -36,17 +37,31 @@ func TestPackIsReproducible(t *testing.T) {
 }
 
 func TestOAuthAddsTheConnectorForOldAndNewHosts(t *testing.T) {
-	for oauth, want := range map[bool]any{false: nil, true: object{"postgres-readonly": object{"type": "mcp_oauth"}}} {
+	for oauth, want := range map[*OAuth]any{
+		nil:                           nil,
+		{}:                            object{"type": "mcp_oauth"},
+		{Preregistered: true}:         object{"type": "mcp_oauth", "clientRegistration": "preregistered"},
+		{Scopes: []string{"db.read"}}: object{"type": "mcp_oauth", "scopes": []any{"db.read", "offline_access"}},
+		{Scopes: []string{"offline_access", "a"}}: object{"type": "mcp_oauth", "scopes": []any{"offline_access", "a"}},
+	} {
 		manifest := readJSON(t, unpack(t, remote, oauth), "plugin.json")
 		for _, key := range []string{"xpertai", "cn.xpertai"} {
-			if got := at(manifest, "extensions", key, "connectors"); !reflect.DeepEqual(got, want) {
+			if got := at(manifest, "extensions", key, "connectors", "postgres-readonly"); !reflect.DeepEqual(got, want) {
 				t.Errorf("oauth=%v: connectors under %s = %v, want %v", oauth, key, got, want)
 			}
 		}
 	}
 }
 
-func pack(t *testing.T, endpoint string, oauth bool) []byte {
+func TestPackRefusesScopesThatXpertOrAnIssuerWould(t *testing.T) {
+	for _, scopes := range [][]string{{"a b"}, {""}, {strings.Repeat("a", 201)}, slices.Repeat([]string{"a"}, 100)} {
+		if _, err := Pack(remote, &OAuth{Scopes: scopes}); err == nil || !strings.Contains(err.Error(), "scope") {
+			t.Errorf("%.40q: got %v", scopes, err)
+		}
+	}
+}
+
+func pack(t *testing.T, endpoint string, oauth *OAuth) []byte {
 	t.Helper()
 	packed, err := Pack(endpoint, oauth)
 	if err != nil {
@@ -55,7 +70,7 @@ func pack(t *testing.T, endpoint string, oauth bool) []byte {
 	return packed
 }
 
-func unpack(t *testing.T, endpoint string, oauth bool) *zip.Reader {
+func unpack(t *testing.T, endpoint string, oauth *OAuth) *zip.Reader {
 	t.Helper()
 	packed := pack(t, endpoint, oauth)
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))

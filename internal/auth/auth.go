@@ -117,7 +117,7 @@ func (a *Authenticator) authenticate(r *http.Request) (Caller, *Refusal) {
 		var claims claimSet
 		if claims, refusal = a.bearer.verify(r.Context(), bearer, a.site.trustedEndpoint(r, a.bearer.Audience)); refusal == nil {
 			caller.add(a.bearer.Name, claims)
-			caller.Scopes, caller.Bearer = append(claims.words("scope"), claims.words("scp")...), claims
+			caller.Bearer = claims
 		}
 	case len(a.keys) == 0:
 		refusal = missingCredential("send a token as Authorization: Bearer TOKEN")

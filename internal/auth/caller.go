@@ -13,8 +13,6 @@ type Caller struct {
 	Name string
 	// Claims holds each verified token's claims by service name, as the issuer wrote them, so numbers stay exact.
 	Claims map[string]map[string]json.RawMessage
-	// Scopes are those that the bearer token grants.
-	Scopes []string
 	// HasKey means that Name is an access key's.
 	HasKey bool
 	// Bearer holds the claims of the token that authenticated the request, if one did. Calls share it.

@@ -23,8 +23,9 @@ var issuerClient = &http.Client{
 }
 
 type issuerMetadata struct {
-	Issuer  string `json:"issuer"`
-	KeysURL string `json:"jwks_uri"`
+	Issuer  string   `json:"issuer"`
+	KeysURL string   `json:"jwks_uri"`
+	Scopes  []string `json:"scopes_supported"`
 }
 
 // discover fetches an issuer's metadata, and the keys that it points to.
@@ -51,7 +52,7 @@ func discover(ctx context.Context, issuerURL string) (*signingKeys, error) {
 	if set.Keys == nil {
 		return nil, fmt.Errorf("%s is not a JSON Web Key Set", metadata.KeysURL)
 	}
-	return newSigningKeys(metadata.Issuer, set.Keys)
+	return newSigningKeys(metadata, set.Keys)
 }
 
 // findMetadata looks where OpenID Connect and RFC 8414 put an issuer's metadata. They differ on the name, and on

@@ -64,13 +64,13 @@ func (i *issuer) verify(ctx context.Context, raw string) (claimSet, error) {
 	return claims, err
 }
 
-// name returns what the issuer calls itself, or its configured URL while it has never answered.
-func (i *issuer) name(ctx context.Context) string {
+// metadata returns what the issuer says of itself, or only its configured URL while it has never answered.
+func (i *issuer) metadata(ctx context.Context) issuerMetadata {
 	keys, err := i.newerThan(ctx, nil)
 	if err != nil {
-		return i.url
+		return issuerMetadata{Issuer: i.url}
 	}
-	return keys.issuer
+	return keys.metadata
 }
 
 func looksLikeJWT(raw string) bool {
@@ -146,7 +146,7 @@ func (i *issuer) fetch() {
 	if err != nil {
 		i.log.Warn("fetching signing keys failed", "issuer", i.url, "reason", err)
 	} else {
-		i.log.Debug("fetched signing keys", "issuer", keys.issuer, "keys", len(keys.set.PublicKeys))
+		i.log.Debug("fetched signing keys", "issuer", keys.metadata.Issuer, "keys", len(keys.set.PublicKeys))
 	}
 
 	i.mu.Lock()

@@ -24,11 +24,12 @@ func (a *Authenticator) Metadata() http.Handler {
 			http.Error(w, "use GET", http.StatusMethodNotAllowed)
 			return
 		}
+		issuer, scopes := a.bearer.advertised(r.Context())
 		writeJSON(w, http.StatusOK, struct {
 			Resource string   `json:"resource"`
 			Servers  []string `json:"authorization_servers"`
 			Scopes   []string `json:"scopes_supported,omitempty"`
 			Methods  []string `json:"bearer_methods_supported"`
-		}{endpoint, []string{a.bearer.issuerName(r.Context())}, a.bearer.Scopes, []string{"header"}})
+		}{endpoint, []string{issuer}, scopes, []string{"header"}})
 	})
 }

@@ -29,8 +29,8 @@ var (
 
 // signingKeys is what an issuer published at one moment. Using it causes no network traffic.
 type signingKeys struct {
-	issuer string
-	set    oidc.StaticKeySet
+	metadata issuerMetadata
+	set      oidc.StaticKeySet
 
 	// A client sends the same token with every call, and its signature costs more than the rest of the call.
 	mu       sync.Mutex
@@ -43,8 +43,8 @@ type verifiedToken struct {
 }
 
 // newSigningKeys skips the keys that it cannot use, as RFC 7517 asks.
-func newSigningKeys(issuer string, published []json.RawMessage) (*signingKeys, error) {
-	k := &signingKeys{issuer: issuer, verified: map[[sha256.Size]byte]verifiedToken{}}
+func newSigningKeys(metadata issuerMetadata, published []json.RawMessage) (*signingKeys, error) {
+	k := &signingKeys{metadata: metadata, verified: map[[sha256.Size]byte]verifiedToken{}}
 	for _, text := range published {
 		var key jose.JSONWebKey
 		if json.Unmarshal(text, &key) == nil && key.IsPublic() && key.Use != "enc" {
@@ -82,7 +82,7 @@ func (k *signingKeys) verifyAnew(ctx context.Context, raw string) (verified veri
 	signature := signatureCheck{set: &k.set, err: errMalformed}
 	// The verifier checks the audience, of which go-oidc knows only one form.
 	config := oidc.Config{SkipClientIDCheck: true, SupportedSigningAlgs: asymmetricAlgorithms}
-	token, err := oidc.NewVerifier(k.issuer, &signature, &config).Verify(ctx, raw)
+	token, err := oidc.NewVerifier(k.metadata.Issuer, &signature, &config).Verify(ctx, raw)
 	if signature.err != nil {
 		return verified, signature.err
 	}

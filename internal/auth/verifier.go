@@ -39,10 +39,15 @@ func (v *verifier) verify(ctx context.Context, raw, endpoint string) (claimSet, 
 	return claims, nil
 }
 
-// issuerName returns the issuer as it spells itself, since clients compare the two letter for letter.
-func (v *verifier) issuerName(ctx context.Context) string {
+// advertised returns the issuer as it spells itself, since clients compare the two letter for letter, and the scopes
+// to ask it for. Xpert asks for just those, and cannot go on without a refresh token.
+func (v *verifier) advertised(ctx context.Context) (issuer string, scopes []string) {
 	if v.ExactIssuer {
-		return v.Issuer
+		return v.Issuer, v.Scopes
 	}
-	return v.issuer.name(ctx)
+	metadata := v.issuer.metadata(ctx)
+	if slices.Contains(metadata.Scopes, authconfig.OfflineAccess) {
+		return metadata.Issuer, authconfig.WithOfflineAccess(v.Scopes)
+	}
+	return metadata.Issuer, v.Scopes
 }

@@ -68,14 +68,3 @@ func (s Service) Check(earlier []Service) (Field, error) {
 	}
 	return "", nil
 }
-
-// The grammar is that of RFC 6749, section 3.3.
-var scopeToken = regexp.MustCompile(`^[!#-\[\]-~]+$`)
-
-// CheckScope refuses what cannot be sent as one OAuth scope.
-func CheckScope(scope string) error {
-	if !scopeToken.MatchString(scope) {
-		return fmt.Errorf("%q must be one scope, without spaces, quotes or backslashes", scope)
-	}
-	return nil
-}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -16,6 +17,7 @@ type Issuer struct {
 	URL string
 
 	t        testing.TB
+	style    Style
 	key      atomic.Pointer[jose.JSONWebKey]
 	down     atomic.Bool
 	requests atomic.Int64
@@ -23,12 +25,23 @@ type Issuer struct {
 
 // NewIssuer starts an issuer that stops when the test ends. Besides discovery and keys it has a token endpoint,
 // which gives any client a token for the resource and scope that it asks for.
-func NewIssuer(t testing.TB) *Issuer {
+func NewIssuer(t testing.TB) *Issuer { return NewIssuerLike(t, Style{}) }
+
+// A Style is how one vendor's issuer differs from the plainest.
+type Style struct {
+	// Path ends the issuer's name.
+	Path string
+	// Scopes are its scopes_supported.
+	Scopes []string
+}
+
+// NewIssuerLike is NewIssuer in a vendor's style.
+func NewIssuerLike(t testing.TB, style Style) *Issuer {
 	t.Helper()
-	i := &Issuer{t: t}
+	i := &Issuer{t: t, style: style}
 	i.Rotate()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(i.serve))
-	i.URL = "http://" + server.Listener.Addr().String()
+	i.URL = "http://" + server.Listener.Addr().String() + style.Path
 	server.Start()
 	t.Cleanup(server.Close)
 	return i
@@ -50,13 +63,15 @@ func (i *Issuer) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var body any
-	switch r.URL.Path {
+	base := strings.TrimSuffix(i.URL, "/")
+	switch strings.TrimPrefix(r.URL.Path, strings.TrimSuffix(i.style.Path, "/")) {
 	case "/.well-known/openid-configuration", "/.well-known/oauth-authorization-server":
 		body = map[string]any{
 			"issuer":                                i.URL,
-			"jwks_uri":                              i.URL + "/keys",
-			"token_endpoint":                        i.URL + "/token",
-			"authorization_endpoint":                i.URL + "/authorize", // not served, but clients insist on the field
+			"jwks_uri":                              base + "/keys",
+			"token_endpoint":                        base + "/token",
+			"authorization_endpoint":                base + "/authorize", // not served, but clients insist on the field
+			"scopes_supported":                      i.style.Scopes,
 			"response_types_supported":              []string{"code"},
 			"code_challenge_methods_supported":      []string{"S256"},
 			"subject_types_supported":               []string{"public"},

@@ -34,7 +34,7 @@ func newStandby(t *testing.T) (standby *cluster.Cluster, url string) {
 const whereAmI = "SELECT CASE WHEN pg_is_in_recovery() THEN 'standby' ELSE 'primary' END FROM pg_sleep(0.02)"
 
 func TestStoppingTheStandbyUnderLoadFailsOnlyTheCallsInFlight(t *testing.T) {
-	const clients, callsBefore, callsAfter, mostCalls = 8, 400, 50, 2000
+	const clients, callsBefore, callsAfter, maxCalls = 8, 400, 50, 2000
 	for _, mode := range []string{"fast", "immediate"} {
 		t.Run(mode, func(t *testing.T) {
 			standby, url := newStandby(t)
@@ -46,7 +46,7 @@ func TestStoppingTheStandbyUnderLoadFailsOnlyTheCallsInFlight(t *testing.T) {
 				c := s.Connect(t, "/mcp")
 				load.Go(func() {
 					// A client has one call in flight at a time: it may lose that one, and none once it has moved.
-					for calls, moved, lost := 0, 0, false; calls < mostCalls && moved < callsAfter; calls++ {
+					for calls, moved, lost := 0, 0, false; calls < maxCalls && moved < callsAfter; calls++ {
 						switch reply, err := c.Try(t.Context(), "execute_readonly_sql", servertest.Args{"sql": whereAmI}); {
 						case err != nil, reply.IsError && (lost || moved > 0):
 							t.Errorf("a call that was not in flight failed: %s %v", reply.Text, err)

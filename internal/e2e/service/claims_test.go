@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
+
+	"github.com/mark3labs/mcp-go/client/transport"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
@@ -61,15 +64,24 @@ func TestAuthRequiredTakesATokenOfAnyServiceThatItNames(t *testing.T) {
 func TestScopesRequiredGuardsTheServerAndSingleTools(t *testing.T) {
 	t.Parallel()
 	issuer := authtest.NewIssuer(t)
-	s := withKeys("--config", newFile(t, newSource(t)+tool("payroll", "SELECT 1 AS n", "scopesRequired: [pay, hr]")+
+	s := withKeys("--sse", "--config", newFile(t, newSource(t)+tool("payroll", "SELECT 1 AS n", "scopesRequired: [pay, hr]")+
 		fmt.Sprintf("---\n{kind: authService, name: login, type: generic, authorizationServer: %q, audience: %s, "+
 			"mcpEnabled: true, scopesRequired: [mcp]}", issuer.URL, authtest.Audience))).Serve(t)
 	granting := func(scope string) headers { return bearer(issuer.Token(authtest.Claims{"scope": scope})) }
 
 	send(t, s, "POST", "/mcp", granting("pay hr")).want(t, 403, "mcp")
-	connect(t, s, granting("mcp pay")).Call(t, "payroll", nil).WantError(t, "Unauthorized", "scope hr")
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"payroll"}}`
+	for _, message := range []string{call, "[" + listTools + "," + call + "]"} {
+		sendMessage(t, s, "POST", "/mcp", granting("mcp pay"), message).want(t, 403, "scope hr").wantHeader(t, "WWW-Authenticate",
+			`Bearer realm="pgreadonly", error="insufficient_scope", scope="hr mcp pay", resource_metadata="`+s.URL+metadataPath+`/mcp"`)
+	}
+	_, err := s.ConnectSSE(t, "/mcp/sse", transport.WithHeaders(granting("mcp"))).Try(t.Context(), "payroll", nil)
+	servertest.WantAll(t, fmt.Sprint(err), "403", "insufficient_scope")
 	connect(t, s, bearer(annKey)).Call(t, "payroll", nil).WantError(t, "Unauthorized", "scope pay")
 	connect(t, s, granting("mcp pay hr")).Call(t, "payroll", nil).Want(t, `{"n":1}`)
+	if log := finalLog(t, s); strings.Count(log, "msg=call ") != 5 || strings.Count(log, "tool=payroll outcome=unauthorized") != 4 {
+		t.Error("each call must have one log line")
+	}
 }
 
 func TestACallerCanNeverSupplyAClaimParameter(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
-// beyondLoopback can never open a socket, whatever the door decides, because its certificate is missing.
+// beyondLoopback can never open a socket, whatever is decided about authentication, because its certificate is missing.
 func beyondLoopback(address string, args ...string) servertest.Program {
 	return servertest.With(append(args, "--address", address, "--tls-cert", "missing.pem", "--tls-key", "missing.pem")...)
 }
@@ -44,7 +44,7 @@ func TestListeningBeyondLoopbackNeedsAuthentication(t *testing.T) {
 	}
 }
 
-func TestAReloadCanCloseTheDoorButNeverOpenIt(t *testing.T) {
+func TestAReloadCanAddAuthenticationButNeverRemoveIt(t *testing.T) {
 	t.Parallel()
 	issuer := authtest.NewIssuer(t)
 	config := newFile(t, unreachableSource)

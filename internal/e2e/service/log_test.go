@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mark3labs/mcp-go/client/transport"
+
 	"github.com/pgreadonly/pgreadonly/internal/auth/authtest"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
@@ -29,15 +31,17 @@ func linesOf(t *testing.T, log, message string) (lines []line) {
 
 func TestEachCallLogsOneLine(t *testing.T) {
 	t.Parallel()
-	s := withKeys(newDatabase(t).Reader.URL, "--logging-format", "json", "--max-rows", "2", "--timeout", "2s").Serve(t)
+	d := newDatabase(t)
+	s := withKeys(d.Reader.URL, "--logging-format", "json", "--max-rows", "2", "--timeout", "2s").Serve(t)
 	c := connect(t, s, bearer(annKey))
 	var want []line
 	expect := func(reply servertest.Reply, own line) {
 		l := line{
 			"level": "INFO", "msg": "call", "caller": "ann", "tool": "execute_readonly_sql",
-			"rows": 0.0, "bytes": float64(len(reply.Text)), "truncated": false,
+			"rows": 0.0, "bytes": float64(len(reply.Text)), "truncated": false, "source": d.Name,
 		}
 		maps.Copy(l, own)
+		maps.DeleteFunc(l, func(_ string, value any) bool { return value == nil })
 		want = append(want, l)
 	}
 	expect(c.SQL(t, "SELECT id\n  FROM notes WHERE id = 1"), line{"outcome": "ok", "rows": 1.0, "sql": "SELECT id FROM notes WHERE id = ?"})
@@ -47,8 +51,10 @@ func TestEachCallLogsOneLine(t *testing.T) {
 	expect(c.SQL(t, "SELECT pg_sleep(60)"), line{"outcome": "timeout", "sql": "SELECT pg_sleep(?)"})
 	expect(c.SQL(t, ""), line{"outcome": "bad_request"})
 	expect(c.Call(t, "list_tables", nil), line{"outcome": "ok", "tool": "list_tables", "rows": 1.0})
+	expect(c.Call(t, "sample_rows", servertest.Args{"table_name": "notes", "row_limit": 1}),
+		line{"outcome": "ok", "tool": "sample_rows", "rows": 1.0, "truncated": true, "table": "public.notes"})
 	unknown, _ := c.Try(t.Context(), "no_such_tool", nil)
-	expect(unknown, line{"outcome": "refused", "tool": "(unknown)"})
+	expect(unknown, line{"outcome": "refused", "tool": "(unknown)", "source": nil})
 
 	got := linesOf(t, finalLog(t, s), "call")
 	if len(got) != len(want) {
@@ -66,7 +72,7 @@ func TestEachCallLogsOneLine(t *testing.T) {
 	}
 }
 
-func TestEachRequestStoppedAtTheDoorLogsOneLine(t *testing.T) {
+func TestEachRequestThatIsRefusedLogsOneLine(t *testing.T) {
 	t.Parallel()
 	s := withKeys(noDatabase, "--logging-format", "json").Serve(t)
 	checks := []string{"host", "origin", "credential"}
@@ -81,6 +87,17 @@ func TestEachRequestStoppedAtTheDoorLogsOneLine(t *testing.T) {
 		if l["outcome"] != checks[i] || l["path"] != "/mcp" || l["remote"] == nil || l["reason"] == nil {
 			t.Errorf("for the %s check, logged %v", checks[i], l)
 		}
+	}
+}
+
+func TestDebugAddsALineForEachMessageStreamAndFetchOfKeys(t *testing.T) {
+	t.Parallel()
+	issuer := authtest.NewIssuer(t)
+	for level, want := range map[string]func(testing.TB, string, ...string){"debug": servertest.WantAll, "info": servertest.WantNone} {
+		s := withIssuer(issuer, noDatabase, "--sse", "--log-level", level).Serve(t)
+		_, _ = s.ConnectSSE(t, "/mcp/sse", transport.WithHeaders(bearer(issuer.Token(nil)))).Try(t.Context(), "no_such_tool", nil)
+		want(t, finalLog(t, s), `msg="fetched signing keys"`, `msg="stream opened"`, `msg="stream closed"`,
+			`msg=initialized client="servertest 1" protocol=2025-06-18`, "msg=received method=tools/call tool=(unknown)", "code=-32602")
 	}
 }
 

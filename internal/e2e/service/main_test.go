@@ -1,4 +1,4 @@
-// Package service tests the built binary as a shared service: its door, its log and its probes.
+// Package service tests the built binary as a shared service: its authentication, its log and its probes.
 package service
 
 import (
@@ -23,7 +23,7 @@ const (
 	bobKey = "bob-0123456789abcdef"
 	keys   = "PGREADONLY_ACCESS_KEYS=ann:" + annKey + ",bob:" + bobKey
 
-	// noDatabase is for tests that never get past the door.
+	// noDatabase is for tests that never reach a tool.
 	noDatabase   = "host=/nonexistent user=nobody"
 	metadataPath = "/.well-known/oauth-protected-resource"
 	listTools    = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
@@ -74,9 +74,14 @@ type answer struct {
 
 func send(t *testing.T, s *servertest.Server, method, path string, h headers) answer {
 	t.Helper()
+	return sendMessage(t, s, method, path, h, listTools)
+}
+
+func sendMessage(t *testing.T, s *servertest.Server, method, path string, h headers, message string) answer {
+	t.Helper()
 	var body io.Reader
 	if method == "POST" {
-		body = strings.NewReader(listTools)
+		body = strings.NewReader(message)
 	}
 	request, err := http.NewRequestWithContext(t.Context(), method, s.URL+path, body)
 	if err != nil {

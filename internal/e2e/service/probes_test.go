@@ -84,6 +84,7 @@ func TestMetricsCountCallsRefusalsAndTruncations(t *testing.T) {
 		`refusals_total{reason="origin"} 0`,
 		`refusals_total{reason="unauthorized"} 0`,
 		`pool_connections{state="limit"} 8`,
+		`log_lines_dropped_total 0`,
 	} {
 		a.want(t, 200, "\npgreadonly_"+sample+"\n")
 	}
@@ -93,7 +94,7 @@ func TestMetricsCountCallsRefusalsAndTruncations(t *testing.T) {
 var (
 	helpLine   = regexp.MustCompile(`^# HELP \w+ \S`)
 	typeLine   = regexp.MustCompile(`^# TYPE (\w+) (counter|gauge|histogram)\n$`)
-	sampleLine = regexp.MustCompile(`^((\w+?)(?:_bucket|_sum|_count)?\{\w+="[^"\\]*"(?:,\w+="[^"\\]*")*\}) [\d.e+-]+\n$`)
+	sampleLine = regexp.MustCompile(`^((\w+?)(?:_bucket|_sum|_count)?(?:\{\w+="[^"\\]*"(?:,\w+="[^"\\]*")*\})?) [\d.e+-]+\n$`)
 )
 
 // wantPrometheusText checks that each family is declared once, ahead of its samples, and that no series repeats.
