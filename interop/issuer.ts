@@ -12,23 +12,30 @@ export interface Issuer {
   stop(): void;
 }
 
-export async function startIssuer(): Promise<Issuer> {
+/** How one issuer differs from another. `url` never has the suffix, since operators tend to leave it out. */
+export interface Style {
+  suffix?: "" | "/";
+  metadata?: "openid-configuration" | "oauth-authorization-server";
+}
+
+export async function startIssuer({ suffix = "", metadata = "openid-configuration" }: Style = {}): Promise<Issuer> {
   const { publicKey, privateKey } = await generateKeyPair("RS256");
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const header = { alg: "RS256", kid: "only" };
   const sign = (claims: JWTPayload): Promise<string> =>
-    new SignJWT({ sub: "ada", iss: url, ...claims }).setProtectedHeader(header).setIssuedAt().setExpirationTime("10m").sign(privateKey);
+    new SignJWT({ sub: "ada", iss: url + suffix, ...claims }).setProtectedHeader(header).setIssuedAt().setExpirationTime("10m").sign(privateKey);
   const grants = new Map<string, URLSearchParams>();
 
   const documents: Record<string, (request: IncomingMessage) => Promise<object | undefined>> = {
-    "/.well-known/openid-configuration": async () => ({
-      issuer: url,
+    [`/.well-known/${metadata}`]: async () => ({
+      issuer: url + suffix,
       authorization_endpoint: `${url}/authorize`,
       token_endpoint: `${url}/token`,
       registration_endpoint: `${url}/register`,
       jwks_uri: `${url}/keys`,
+      scopes_supported: ["openid", "offline_access"],
       response_types_supported: ["code"],
       subject_types_supported: ["public"],
       id_token_signing_alg_values_supported: ["RS256"],
@@ -53,7 +60,8 @@ export async function startIssuer(): Promise<Issuer> {
     if (pathname === "/authorize") {
       const code = randomUUID();
       grants.set(code, searchParams);
-      response.writeHead(302, { Location: `${searchParams.get("redirect_uri")}?code=${code}` }).end();
+      const answer = new URLSearchParams({ code, state: searchParams.get("state") ?? "" });
+      response.writeHead(302, { Location: `${searchParams.get("redirect_uri")}?${answer}` }).end();
       return;
     }
     const document = await documents[pathname]?.(request);

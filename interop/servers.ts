@@ -17,6 +17,7 @@ export const demo = { server: DEMO_SERVER, database: DEMO_DATABASE };
 export const programs = {
   toolbox: join(import.meta.dirname, "node_modules/@toolbox-sdk/server-linux-x64/bin/toolbox"),
   pgreadonly: join(import.meta.dirname, ".build/pgreadonly"),
+  goClient: join(import.meta.dirname, ".build/go-client"),
 };
 
 export const feedbackFile = join(import.meta.dirname, "../examples/feedback/tools.yaml");

@@ -105,8 +105,8 @@ func wantPrometheusText(t *testing.T, text string) {
 		declared, sample := typeLine.FindStringSubmatch(l), sampleLine.FindStringSubmatch(l)
 		switch {
 		case helpLine.MatchString(l):
-		case declared != nil && !seen[declared[1]]:
-			family, seen[declared[1]] = declared[1], true
+		case declared != nil && !seen[l]:
+			family, seen[l] = declared[1], true
 		case sample != nil && sample[2] == family && !seen[sample[1]]:
 			seen[sample[1]] = true
 		default:
