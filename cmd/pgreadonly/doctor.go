@@ -59,13 +59,15 @@ func (r *report) add(finding doctor.Finding) {
 }
 
 func (r *report) examineRoles(ctx context.Context, src *source.Source, options doctor.Options) (connected bool) {
-	connection, failure := doctor.Connect(ctx, src)
-	if failure != nil {
-		r.add(*failure)
+	session := src.AsRole("")
+	connection, err := session.DB.Describe(ctx)
+	session.Close()
+	if err != nil {
+		r.add(doctor.Finding{Code: "cannot-connect", Fatal: true, Problem: err.Error()})
 		return false
 	}
 	r.say("OK   Connected to %s.", connection)
-	findings, err := doctor.Audit(ctx, src, connection, options)
+	findings, err := doctor.Audit(ctx, src, options)
 	if err != nil {
 		findings = []doctor.Finding{{Code: "cannot-audit", Fatal: true, Problem: err.Error()}}
 	}

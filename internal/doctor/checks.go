@@ -1,7 +1,5 @@
 package doctor
 
-import "github.com/pgreadonly/pgreadonly/internal/db"
-
 // check words one kind of finding. The queries in checks/ say what it applies to.
 type check struct {
 	code  string
@@ -15,13 +13,14 @@ type check struct {
 }
 
 const (
-	superuser    = "superuser"
-	cannotBecome = "cannot-become-role"
-	unreadable   = "unreadable-tables"
-	noTLS        = "no-tls"
+	superuser        = "superuser"
+	cannotBecome     = "cannot-become-role"
+	privilegedCaller = "privileged-caller-role"
+	unreadable       = "unreadable-tables"
+	noTLS            = "no-tls"
 
 	// Revoking by hand could break an application that shares the role, or relies on PUBLIC's rights.
-	runSetup = db.SetupCommand + "  # then connect as xpert_readonly"
+	runSetup = "pgreadonly setup URL  # with an administrator's URL; then connect as the role that it makes"
 
 	sharedRight   = " -- skip those you trust; a role that relied on the revoked grant needs one of its own"
 	openOnPurpose = " -- skip what is meant to be open; running setup again closes them all"
@@ -37,6 +36,8 @@ var checks = []check{
 		problem: "can act as a privileged role: %s."},
 	{code: cannotBecome, fatal: true,
 		problem: "cannot become %s, so those callers are refused."},
+	{code: privilegedCaller, fatal: true, fix: "Give its callers an ordinary role, and REVOKE this one from the login role.",
+		problem: "is refused: %s has an attribute such as BYPASSRLS, is predefined, or can reach the server's files."},
 	{code: "can-change-identity", fatal: true, fix: "Drop each, or take the SET, set_config or dynamic SQL out of its function.",
 		problem: "could change its role or its claims through %s."},
 	{code: "owns-objects", fatal: true, fix: runSetup,
@@ -59,6 +60,8 @@ var checks = []check{
 		problem: "can read round a table's row security through %s."},
 	{code: "future-read-rights",
 		problem: "will be able to read %s, where a new partition or view can skip row security or a closed column."},
+	{code: "inherits-caller-roles",
+		problem: "has the rights of %s without becoming them."},
 	{code: "future-write-rights", fix: runSetup,
 		problem: "will be able to write to %s, by default privileges."},
 	{code: "bypasses-row-security",
@@ -90,7 +93,7 @@ var checks = []check{
 
 // atStart holds the codes that the server logs when it starts.
 var atStart = map[string]bool{
-	cannotBecome: true, "can-write-tables": true, "can-write-sequences": true, "can-create": true,
+	cannotBecome: true, privilegedCaller: true, "can-write-tables": true, "can-write-sequences": true, "can-create": true,
 	"extension-not-usable": true, "bypasses-row-security": true,
 }
 
@@ -98,7 +101,7 @@ var atStart = map[string]bool{
 // authenticated, and so its rights to write are only warned of.
 func (c check) forCaller() check {
 	if c.fix == runSetup {
-		c.fatal, c.fix = c.code == superuser, "Give these callers a role that can only read."
+		c.fatal, c.fix = false, "Give these callers a role that can only read."
 	}
 	return c
 }

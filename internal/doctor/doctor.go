@@ -2,7 +2,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,89 +19,101 @@ type Options struct {
 	Diagnostics bool
 }
 
-// minVersion is the oldest major version whose catalogs the checks can read.
-const minVersion = 13
-
-// Connect describes the source's database, or says in one finding why it cannot be audited.
-func Connect(ctx context.Context, src *source.Source) (db.Connection, *Finding) {
-	session := src.AsRole("")
-	defer session.Close()
-	connection, err := session.DB.Describe(ctx)
-	if err != nil {
-		return connection, &Finding{Code: "cannot-connect", Fatal: true, Problem: err.Error()}
-	}
-	var major int
-	if _, err := fmt.Sscanf(connection.Version, "%d", &major); err == nil && major < minVersion {
-		return connection, &Finding{Code: "old-server", Fatal: true,
-			Problem: fmt.Sprintf("pgreadonly needs PostgreSQL %d or later, and this server is %s.", minVersion, connection.Version)}
-	}
-	return connection, nil
+// Audit reports on the login role, and then on each role that callers may be given.
+func Audit(ctx context.Context, src *source.Source, options Options) ([]Finding, error) {
+	a := &auditor{source: src, Options: options}
+	forAll := []examination{a.queries("roles", "ownership", "rights", "extensions", "reading"), a.checkFunctions}
+	return a.run(ctx, slices.Concat(forAll, []examination{a.queries("limits"), checkConnection}), append(forAll, a.checkIdentity))
 }
 
-// Audit reports on the login role, and then on each role that callers may be given.
-func Audit(ctx context.Context, src *source.Source, connection db.Connection, options Options) ([]Finding, error) {
-	a := auditor{source: src, diagnostics: options.Diagnostics}
-	hits, err := a.findCallers(ctx, options.Roles)
+// Warnings is the part of Audit that is quick enough for the server's start: whether the login role, or a caller's,
+// can write, bypasses row security or lacks an extension's operators. It takes one round trip a role.
+func Warnings(ctx context.Context, src *source.Source, roles source.Roles) ([]Finding, error) {
+	a := &auditor{source: src, Options: Options{Roles: roles}}
+	quick := []examination{a.queries("roles", "rights", "extensions")}
+	findings, err := a.run(ctx, quick, quick)
+	return slices.DeleteFunc(findings, func(f Finding) bool { return !atStart[f.Code] }), err
+}
+
+type auditor struct {
+	Options
+	source *source.Source
+	// callers are the roles that callers may be given, and that the login can become.
+	callers []string
+}
+
+// examination looks at the role of a session.
+type examination func(context.Context, *db.Session) ([]hit, error)
+
+func (a *auditor) run(ctx context.Context, ofLogin, ofCallers []examination) ([]Finding, error) {
+	hits, err := a.examine(ctx, "", append([]examination{a.findCallers}, ofLogin...))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("auditing the role: %w", err)
 	}
-	forAll := []string{"roles", "ownership", "rights", "extensions", "reading", "functions"}
-	own, err := a.examine(ctx, "", append(forAll, "limits")...)
-	if err != nil {
-		return nil, err
-	}
-	findings := summarize(slices.Concat(hits, own, checkTLS(connection)), "")
+	findings := summarize(hits, "")
 	for _, role := range a.callers {
-		hits, err := a.examine(ctx, role, forAll...)
-		if err != nil {
-			return nil, err
+		hits, err := a.examine(ctx, role, ofCallers)
+		if db.Unauthorized.Is(err) {
+			hits = []hit{{Code: privilegedCaller, Name: role}}
+		} else if err != nil {
+			return nil, fmt.Errorf("auditing role %s: %w", role, err)
 		}
 		findings = append(findings, summarize(hits, role)...)
 	}
 	return findings, nil
 }
 
-// Warnings is the part of Audit that is quick enough for the server's start: whether the login role, or a caller's,
-// can write, bypasses row security or lacks an extension's operators.
-func Warnings(ctx context.Context, src *source.Source, roles source.Roles) (findings []Finding, _ error) {
-	a := auditor{source: src}
-	hits, err := a.findCallers(ctx, roles)
-	if err != nil {
-		return nil, err
-	}
-	findings = summarize(hits, "")
-	for _, role := range append([]string{""}, a.callers...) {
-		hits, err := a.examine(ctx, role, "roles", "rights", "extensions")
+// examine looks at a caller's role, or with "" at the login.
+func (a *auditor) examine(ctx context.Context, role string, examinations []examination) (all []hit, _ error) {
+	session := a.source.AsRole(role)
+	defer session.Close()
+	for _, examine := range examinations {
+		hits, err := examine(ctx, session.DB)
 		if err != nil {
 			return nil, err
 		}
-		findings = append(findings, summarize(hits, role)...)
+		// Nearly every check applies to a superuser, and only this one needs saying.
+		if i := slices.IndexFunc(hits, func(h hit) bool { return h.Code == superuser }); i >= 0 {
+			a.callers = nil
+			return hits[i : i+1], nil
+		}
+		all = append(all, hits...)
 	}
-	return slices.DeleteFunc(findings, func(f Finding) bool { return !atStart[f.Code] }), nil
+	// To give callers roles is to keep tables from them.
+	return slices.DeleteFunc(all, func(h hit) bool { return h.Code == unreadable && len(a.callers) > 0 }), nil
 }
 
-type auditor struct {
-	source      *source.Source
-	diagnostics bool
-	// callers are the roles that callers may be given, and that the login can become.
-	callers []string
+// queries runs files of checks/ whose rows are hits, in one round trip.
+func (a *auditor) queries(names ...string) examination {
+	return func(ctx context.Context, session *db.Session) (hits []hit, _ error) {
+		var reads []db.Read
+		for _, name := range names {
+			reads = append(reads, db.Each(func(h hit) { hits = append(hits, h) }, query(name), a.arguments()...))
+		}
+		err := session.FetchQualified(ctx, reads...)
+		return hits, err
+	}
+}
+
+func (a *auditor) arguments() [][]byte { return arguments(a.callers, a.Diagnostics) }
+
+func arguments(roles []string, flag bool) [][]byte {
+	return [][]byte{db.Array(roles), db.Text(strconv.FormatBool(flag))}
 }
 
 // findCallers fills a.callers, and returns a hit for each mapped role that the login cannot become.
-func (a *auditor) findCallers(ctx context.Context, roles source.Roles) (hits []hit, _ error) {
-	if len(roles.ByCaller) == 0 && roles.Claim == "" {
+func (a *auditor) findCallers(ctx context.Context, session *db.Session) (hits []hit, _ error) {
+	mapped := slices.Collect(maps.Values(a.Roles.ByCaller))
+	if len(mapped) == 0 && a.Roles.Claim == "" {
 		return nil, nil
 	}
-	session := a.source.AsRole("")
-	defer session.Close()
 	var found []struct {
 		Role      string
 		Becomable bool
 		Command   string
 	}
-	mapped := slices.Collect(maps.Values(roles.ByCaller))
-	if err := session.DB.FetchQualified(ctx, db.Into(&found, query("callers"), arguments(mapped, roles.Claim != "")...)); err != nil {
-		return nil, fmt.Errorf("finding the callers' roles: %w", err)
+	if err := session.FetchQualified(ctx, db.Into(&found, query("callers"), arguments(mapped, a.Roles.Claim != "")...)); err != nil {
+		return nil, err
 	}
 	for _, caller := range found {
 		if caller.Becomable {
@@ -117,29 +128,9 @@ func (a *auditor) findCallers(ctx context.Context, roles source.Roles) (hits []h
 	return hits, nil
 }
 
-func arguments(roles []string, flag bool) [][]byte {
-	return [][]byte{db.Array(roles), db.Text(strconv.FormatBool(flag))}
-}
-
-// examine runs the named checks as a caller's role, or with "" as the login, in one round trip.
-func (a *auditor) examine(ctx context.Context, role string, checks ...string) ([]hit, error) {
-	session := a.source.AsRole(role)
-	defer session.Close()
-	results := make([][]hit, len(checks))
-	var reads []db.Read
-	for i, name := range checks {
-		reads = append(reads, db.Into(&results[i], query(name), arguments(a.callers, a.diagnostics)...))
-	}
-	if err := session.DB.FetchQualified(ctx, reads...); err != nil {
-		return nil, fmt.Errorf("auditing %s: %w", cmp.Or(role, "the login role"), err)
-	}
-	hits := slices.Concat(results...)
-	// Nearly every check applies to a superuser, and only this one needs saying.
-	if i := slices.IndexFunc(hits, func(h hit) bool { return h.Code == superuser }); i >= 0 {
-		return []hit{hits[i]}, nil
-	}
-	// Giving callers roles is a way to keep tables from them.
-	return slices.DeleteFunc(hits, func(h hit) bool { return h.Code == unreadable && len(a.callers) > 0 }), nil
+func checkConnection(ctx context.Context, session *db.Session) ([]hit, error) {
+	connection, err := session.Describe(ctx)
+	return checkTLS(connection), err
 }
 
 func checkTLS(connection db.Connection) []hit {

@@ -34,6 +34,11 @@ UNION ALL
 SELECT 'bypasses-row-security', format('its ownership of %s', c.oid::regclass), format('ALTER TABLE %s FORCE ROW LEVEL SECURITY;', c.oid::regclass)
 FROM pg_class c WHERE relrowsecurity AND NOT relforcerowsecurity AND pg_has_role(relowner, 'USAGE')
 UNION ALL
+SELECT 'inherits-caller-roles', quote_ident(rolname),
+       CASE WHEN current_setting('server_version_num')::int >= 160000 THEN format('GRANT %I TO %I WITH INHERIT FALSE;', rolname, session_user)
+            ELSE format('ALTER ROLE %I NOINHERIT;', session_user) END
+FROM pg_roles WHERE current_user = session_user AND rolname = ANY ($1) AND rolname <> session_user AND pg_has_role(oid, 'USAGE')
+UNION ALL
 SELECT 'cannot-monitor', 'pg_read_all_stats',
        CASE WHEN current_setting('server_version_num')::int >= 160000 THEN format('GRANT pg_read_all_stats TO %I WITH INHERIT TRUE;', rolname)
             WHEN rolinherit THEN format('GRANT pg_read_all_stats TO %I;', rolname)
