@@ -200,8 +200,9 @@ DECLARE
       UNION
       SELECT coalesce(l.relation, w.oid), CASE WHEN l.relation <> w.oid THEN 'reaches' ELSE 'withheld' END, w.oid
       FROM withheld w JOIN pg_class c USING (oid) LEFT JOIN lineage l ON l.ancestor = w.oid
-      WHERE NOT in_part AND (w.oid < 16384 OR EXISTS (
-        SELECT FROM pg_namespace n, aclexplode(nspacl) WHERE n.oid = relnamespace AND grantee = $1::oid))
+      WHERE NOT in_part AND (w.oid < 16384 OR relnamespace IN (SELECT oid FROM pg_namespace, aclexplode(nspacl) WHERE grantee = $1::oid))
+        -- A parent is closed for its child's row security, and the child not for that.
+        AND (c.relrowsecurity OR coalesce(l.relation, 0) NOT IN (SELECT oid FROM relations WHERE relrowsecurity))
       UNION
       SELECT reader, 'reaches', relation FROM reads JOIN (
         SELECT relation, unnest(ARRAY[0, attnum]) AS attnum FROM closed_columns JOIN pg_attribute USING (attname) WHERE attrelid = relation

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/doctor"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/internal/toolfile"
+	"github.com/pgreadonly/pgreadonly/sqlguard"
 	"github.com/pgreadonly/pgreadonly/tools"
 )
 
@@ -24,12 +26,10 @@ func runDoctor(ctx context.Context, s *settings) error {
 		if len(config.Sources) > 1 || len(config.File.Sources) > 0 {
 			r.say("Source %s", source.Name)
 		}
-		if !r.examineRoles(ctx, source, doctor.Options{Roles: s.service.Source.Roles, Diagnostics: s.service.Diagnostics}) {
-			continue
-		}
+		roles := r.examineRoles(ctx, source, doctor.Options{Roles: s.service.Source.Roles, Diagnostics: s.service.Diagnostics})
 		for _, tool := range config.File.Tools {
-			if tool.Source == source.Name && tool.Type == toolfile.TypeSQL {
-				r.examineStatement(ctx, source, tool, s.service.ConfigFile)
+			if roles != nil && tool.Source == source.Name && tool.Type == toolfile.TypeSQL {
+				r.examineStatement(ctx, source, roles, tool, s.service.ConfigFile)
 			}
 		}
 	}
@@ -58,16 +58,17 @@ func (r *report) add(finding doctor.Finding) {
 	}
 }
 
-func (r *report) examineRoles(ctx context.Context, src *source.Source, options doctor.Options) (connected bool) {
+// examineRoles returns the roles that calls may run as, with "" for the login, or nil if it cannot connect.
+func (r *report) examineRoles(ctx context.Context, src *source.Source, options doctor.Options) []string {
 	session := src.AsRole("")
 	connection, err := session.DB.Describe(ctx)
 	session.Close()
 	if err != nil {
 		r.add(doctor.Finding{Code: "cannot-connect", Fatal: true, Problem: err.Error()})
-		return false
+		return nil
 	}
 	r.say("OK   Connected to %s.", connection)
-	findings, err := doctor.Audit(ctx, src, options)
+	findings, callerRoles, err := doctor.Audit(ctx, src, options)
 	if err != nil {
 		findings = []doctor.Finding{{Code: "cannot-audit", Fatal: true, Problem: err.Error()}}
 	}
@@ -77,19 +78,31 @@ func (r *report) examineRoles(ctx context.Context, src *source.Source, options d
 	for _, finding := range findings {
 		r.add(finding)
 	}
-	return true
+	return append(callerRoles, "")
 }
 
-func (r *report) examineStatement(ctx context.Context, src *source.Source, tool toolfile.Tool, file string) {
-	session := src.AsRole("")
-	defer session.Close()
+func (r *report) examineStatement(ctx context.Context, src *source.Source, roles []string, tool toolfile.Tool, file string) {
 	query, _ := tools.CheckNamedQuery(tool) // A mistake has stopped the file from loading.
 	place := fmt.Sprintf("%s:%d: tool %s", file, tool.StatementLine, tool.Name)
 	if query.Refusal != nil {
 		r.add(doctor.Finding{Code: "statement-refused", Problem: place + ": " + query.Refusal.Error(), Fix: "Remove the tool, or make it a query."})
-	} else if err := session.DB.Prepare(ctx, query.Statement); err != nil {
+	} else if err := prepareAsAny(ctx, src, roles, query.Statement); err != nil {
 		r.add(doctor.Finding{Code: "statement-invalid", Fatal: true, Problem: place + ": " + err.Error(), Fix: "Correct the statement."})
 	} else {
 		r.say("OK   Tool %s prepares.", tool.Name)
 	}
+}
+
+// prepareAsAny accepts a statement that is meant for only some of the callers.
+func prepareAsAny(ctx context.Context, src *source.Source, roles []string, statement sqlguard.Statement) (first error) {
+	for _, role := range roles {
+		session := src.AsRole(role)
+		err := session.DB.Prepare(ctx, statement)
+		session.Close()
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return first
 }

@@ -20,7 +20,7 @@ const (
 	noTLS            = "no-tls"
 
 	// Revoking by hand could break an application that shares the role, or relies on PUBLIC's rights.
-	runSetup = "pgreadonly setup URL  # with an administrator's URL; then connect as the role that it makes"
+	runSetup = "pgreadonly setup URL  # with an administrator's URL, then connect as the role that it makes"
 
 	sharedRight   = " -- skip those you trust; a role that relied on the revoked grant needs one of its own"
 	openOnPurpose = " -- skip what is meant to be open; running setup again closes them all"

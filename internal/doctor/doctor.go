@@ -19,11 +19,12 @@ type Options struct {
 	Diagnostics bool
 }
 
-// Audit reports on the login role, and then on each role that callers may be given.
-func Audit(ctx context.Context, src *source.Source, options Options) ([]Finding, error) {
+// Audit reports on the login role, and then on each role that callers may be given, which it also returns.
+func Audit(ctx context.Context, src *source.Source, options Options) (_ []Finding, callerRoles []string, _ error) {
 	a := &auditor{source: src, Options: options}
 	forAll := []examination{a.queries("roles", "ownership", "rights", "extensions", "reading"), a.checkFunctions}
-	return a.run(ctx, slices.Concat(forAll, []examination{a.queries("limits"), checkConnection}), append(forAll, a.checkIdentity))
+	findings, err := a.run(ctx, slices.Concat(forAll, []examination{a.queries("limits"), checkConnection}), append(forAll, a.checkIdentity))
+	return findings, a.callers, err
 }
 
 // Warnings is the part of Audit that is quick enough for the server's start: whether the login role, or a caller's,

@@ -18,7 +18,7 @@ WITH RECURSIVE readable AS (
   UNION ALL
   SELECT format('operator family %I', opfname), amproc FROM pg_amproc p JOIN pg_opfamily f ON f.oid = amprocfamily WHERE p.oid >= 16384
 )
-SELECT 'view ' || oid::regclass, oid::regclass::text FROM readable WHERE relkind = 'v'
+SELECT 'view ' || oid::regclass, oid::regclass::text FROM in_views JOIN pg_class USING (oid) WHERE relkind = 'v'
 UNION ALL
 -- Under a view, the policies for the view's owner apply.
 SELECT format('policy %I on %s', polname, polrelid::regclass), pg_get_expr(polqual, polrelid) FROM pg_policy

@@ -54,6 +54,7 @@ const (
 )
 
 func TestAuditFindings(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ change, codes, names string }{
 		{"ALTER ROLE $role SUPERUSER", "superuser!", "$role"},
 		{"ALTER ROLE $role CREATEDB CREATEROLE REPLICATION", "privileged-attribute!", "CREATEDB, CREATEROLE, REPLICATION"},
@@ -121,6 +122,7 @@ func TestAuditFindings(t *testing.T) {
 }
 
 func TestAuditIsSilentOnWhatIsHarmless(t *testing.T) {
+	t.Parallel()
 	d := prepared(t)
 	for _, change := range []string{
 		"SELECT 'as the script left it'",
@@ -143,6 +145,7 @@ func TestAuditIsSilentOnWhatIsHarmless(t *testing.T) {
 }
 
 func TestAuditIgnoresLookalikesOnTheSearchPath(t *testing.T) {
+	t.Parallel()
 	d := prepared(t)
 	d.Admin.Exec(t, named(d, `GRANT DELETE ON item TO $role; ALTER ROLE $role SET search_path = public, pg_catalog;
 		CREATE FUNCTION has_table_privilege(oid, oid, text) RETURNS boolean LANGUAGE sql AS 'SELECT false'`))
@@ -152,6 +155,7 @@ func TestAuditIgnoresLookalikesOnTheSearchPath(t *testing.T) {
 }
 
 func TestTenThousandTablesGiveAShortReport(t *testing.T) {
+	t.Parallel()
 	d := isolated(t, `DO $$ BEGIN FOR s IN 1..20 LOOP
 		EXECUTE format('CREATE SCHEMA s%s', s);
 		FOR i IN 1..500 LOOP EXECUTE format('CREATE TABLE s%s.t%s ()', s, i); END LOOP;

@@ -30,6 +30,7 @@ func openToPublic(t *testing.T) *pgtest.Database {
 }
 
 func TestPublicRightsMoveToOtherRoles(t *testing.T) {
+	t.Parallel()
 	d := openToPublic(t)
 	app := d.NewRole(t, "app", "")
 	output := apply(t, d, d.Admin)
@@ -54,6 +55,7 @@ func TestPublicRightsMoveToOtherRoles(t *testing.T) {
 }
 
 func TestUndoRestoresEveryGrant(t *testing.T) {
+	t.Parallel()
 	d := openToPublic(t)
 	before := grants(t, d)
 	d.Admin.Exec(t, printed(t, apply(t, d, d.Admin), "  Undo: ")...)
@@ -64,6 +66,7 @@ func TestUndoRestoresEveryGrant(t *testing.T) {
 }
 
 func TestSurvivingRightRollsBackAndNamesTheCommand(t *testing.T) {
+	t.Parallel()
 	d := isolated(t, shop)
 	d.Admin.Exec(t, named(d, "ALTER ROLE $owner CREATEROLE"))
 	for name, c := range map[string]struct{ grant, write string }{
@@ -83,6 +86,7 @@ func TestSurvivingRightRollsBackAndNamesTheCommand(t *testing.T) {
 }
 
 func TestRoleThatGainedPowerStops(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	apply(t, d, d.Admin)
 	for _, gain := range []string{
@@ -103,6 +107,7 @@ func TestRoleThatGainedPowerStops(t *testing.T) {
 }
 
 func TestPagila(t *testing.T) {
+	t.Parallel()
 	d := pgtest.Pagila(t)
 	if got := codes(audit(t, d.Reader)); !strings.HasPrefix(got, "can-create! ") {
 		t.Errorf("before the script, the audit gives %q", got)

@@ -17,6 +17,7 @@ const shop = `CREATE TABLE item (id serial PRIMARY KEY, name text); INSERT INTO 
 	CREATE SCHEMA hr; CREATE TABLE hr.pay (amount int)`
 
 func TestRoleReadsAndCannotWrite(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	wantText(t, apply(t, d, d.Admin), "Made role", "Schemas left closed: hr.")
 	d.Owner.Exec(t, "CREATE TABLE later (id int)")
@@ -36,6 +37,7 @@ func TestRoleReadsAndCannotWrite(t *testing.T) {
 }
 
 func TestFileWithDefaultRoleKeepsPasswordOutOfOutputAndLog(t *testing.T) {
+	t.Parallel()
 	server := pgtest.OwnCluster(t, "log_statement=all", "log_min_duration_statement=0")
 	d := pgtest.NewOn(t, server, shop)
 	d.Admin.Exec(t, "ALTER DATABASE "+d.Name+" SET password_encryption = md5")
@@ -59,6 +61,7 @@ func TestFileWithDefaultRoleKeepsPasswordOutOfOutputAndLog(t *testing.T) {
 }
 
 func TestVariablesSetOnStandardInput(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	role := readonly(d)
 	if output, err := pipe(t, d.Admin, `\set readonly_password `+password+"\n\\set readonly_role "+role.Role+"\n"); err != nil {
@@ -68,6 +71,7 @@ func TestVariablesSetOnStandardInput(t *testing.T) {
 }
 
 func TestBadInputStops(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	for variable, want := range map[string]string{
 		"readonly_password=":                                "-v readonly_password=",
@@ -92,6 +96,7 @@ func TestBadInputStops(t *testing.T) {
 }
 
 func TestOddNamesStayText(t *testing.T) {
+	t.Parallel()
 	const odd = `'; "É" $$ $setup$ \q :x %s --`
 	schema := pgx.Identifier{odd}.Sanitize()
 	d := isolated(t, shop, strings.ReplaceAll(`CREATE SCHEMA @; CREATE TABLE @.@ (@ int);
@@ -108,6 +113,7 @@ func TestOddNamesStayText(t *testing.T) {
 }
 
 func TestSecondRunSetsPasswordAndNothingElse(t *testing.T) {
+	t.Parallel()
 	d := isolated(t, shop, "GRANT ALL ON item TO PUBLIC")
 	apply(t, d, d.Admin, "schemas=public,hr")
 	before := grants(t, d)
@@ -123,6 +129,7 @@ func TestSecondRunSetsPasswordAndNothingElse(t *testing.T) {
 }
 
 func TestSecondDatabase(t *testing.T) {
+	t.Parallel()
 	server := pgtest.OwnCluster(t)
 	first, second := pgtest.NewOn(t, server, shop), pgtest.NewOn(t, server, shop, "GRANT ALL ON item TO PUBLIC")
 	wantText(t, apply(t, first, first.Admin), "not checked: postgres, "+second.Name)
@@ -137,6 +144,7 @@ func TestSecondDatabase(t *testing.T) {
 }
 
 func TestExistingRoleIsAdoptedOnlyOnRequest(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	role := d.NewRole(t, "ro", "")
 	d.Owner.Exec(t, "GRANT ALL ON item TO "+role.Role)
@@ -146,6 +154,7 @@ func TestExistingRoleIsAdoptedOnlyOnRequest(t *testing.T) {
 }
 
 func TestOwnerWithCreateRoleListsWhatItCannotGrant(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t, shop)
 	d.Admin.Exec(t, "ALTER ROLE "+d.Owner.Role+" CREATEROLE", "REVOKE ALL ON DATABASE "+d.Name+" FROM PUBLIC",
 		"CREATE TABLE theirs (); CREATE SCHEMA vault; CREATE TABLE vault.gold ()")
@@ -162,6 +171,7 @@ func TestOwnerWithCreateRoleListsWhatItCannotGrant(t *testing.T) {
 }
 
 func TestEmptyDatabaseOpensLaterTables(t *testing.T) {
+	t.Parallel()
 	d := pgtest.New(t)
 	apply(t, d, d.Admin)
 	d.Owner.Exec(t, shop)
