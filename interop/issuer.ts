@@ -64,7 +64,8 @@ export async function startIssuer({ suffix = "", metadata = "openid-configuratio
       response.writeHead(302, { Location: `${searchParams.get("redirect_uri")}?${answer}` }).end();
       return;
     }
-    const document = await documents[pathname]?.(request);
+    // For an issuer whose name ends in a slash, the Go SDK asks only for metadata paths that do too.
+    const document = await documents[pathname.replace(/\/$/, "")]?.(request);
     response.writeHead(document ? 200 : 404, { "Content-Type": "application/json" }).end(JSON.stringify(document ?? {}));
   });
   return { url, sign, stop: () => server.close().closeAllConnections() };

@@ -7,8 +7,11 @@ import (
 	"iter"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pgreadonly/pgreadonly/internal/jsonstring"
 )
 
 // errSyntax stands for the decoder's own errors, which quote the input.
@@ -110,10 +113,12 @@ func textOf(value jsontext.Value) string {
 	return string(text)
 }
 
-// appendString appends text as a JSON string.
+// appendString appends text as a JSON string, with invalid UTF-8 replaced.
 func appendString(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // Invalid UTF-8 is replaced.
-	return out
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	return jsonstring.Append(out, text)
 }
 
 // escapeLineBreaks escapes the characters that JSON allows in a string, but that some clients take for a line's end.
