@@ -41,6 +41,7 @@ const maxComparisons = 50
 
 var (
 	beforeCondition = set("select where and or on when having")
+	afterCondition  = set(") ] ,")
 	textFunctions   = set("lower upper initcap trim btrim ltrim rtrim unaccent")
 	textTypes       = set("text varchar char character bpchar citext name")
 )
@@ -114,7 +115,7 @@ func (p *parser) comparisonAt(i int) (column operand, operator string, values []
 		}
 	}
 	// Anything else would make the last operand part of a longer expression.
-	if next := p.at(i); next.kind == symbol && !strings.Contains("),]", next.value) || next.keyword() == "escape" || next.keyword() == "collate" {
+	if next := p.at(i); next.kind == symbol && !afterCondition[next.value] || next.keyword() == "escape" || next.keyword() == "collate" {
 		return column, "", nil
 	}
 	return column, operator, values

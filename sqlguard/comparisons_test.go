@@ -69,10 +69,11 @@ func TestAConditionIsAlwaysOneExpression(t *testing.T) {
 	pieces := strings.Split("a|t.a|\"b\"|'x'|$$y$$|1|=|=|LIKE|IN (|= ANY (|ARRAY[|]|(|)|)|,|.|lower(|CAST(|AS text|::text|->>|->|AND|WHERE|FROM|JOIN|SELECT|WITH w AS (|f(|-- c\n", "|")
 	random, seen := rand.New(rand.NewPCG(5, 6)), 0
 	for range 100_000 {
-		sql := "SELECT"
-		for range 3 + random.IntN(8) {
-			sql += " " + pieces[random.IntN(len(pieces))]
+		chosen := make([]string, 3+random.IntN(8))
+		for i := range chosen {
+			chosen[i] = pieces[random.IntN(len(pieces))]
 		}
+		sql := "SELECT " + strings.Join(chosen, " ")
 		statement, err := Check(sql)
 		if err != nil {
 			continue

@@ -99,6 +99,6 @@ func indexedColumns(steps []plan.Step, tableOf func(plan.Step) catalog.ScannedTa
 		return ""
 	}
 	return "Indexed columns: " + enumerate(tables, maxTables, func(t catalog.ScannedTable) string {
-		return t.SQL + " has " + cmp.Or(enumerate(t.Indexes, maxIndexes, func(keys string) string { return keys }), "none")
+		return t.SQL + " has " + cmp.Or(enumerate(t.Indexes, maxIndexes, func(keys string) string { return shorten(keys, 200) }), "none")
 	}) + "."
 }

@@ -100,7 +100,8 @@ func profileOf(name string, columnType *db.Type, figures *catalog.ColumnProfile)
 		column.Commonest = append(column.Commonest, [2]any{value(count.Text), count.Rows})
 	}
 	for _, key := range figures.Keys {
-		column.Keys = append(column.Keys, [2]any{shorten(key.Text, catalog.MaxProfileValue), key.Rows})
+		text, cut := db.Shorten(key.Text, catalog.MaxProfileValue)
+		column.Keys, anyCut = append(column.Keys, [2]any{text, key.Rows}), anyCut || cut
 		column.MoreKeys = key.Among - int64(len(column.Keys))
 	}
 	return column, anyCut

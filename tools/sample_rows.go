@@ -2,8 +2,11 @@ package tools
 
 import (
 	"context"
+	"errors"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/pgreadonly/pgreadonly/internal/catalog"
 )
 
 const (
@@ -35,14 +38,13 @@ func runSampleRows(ctx context.Context, c *call) ([]string, error) {
 	if c.args.problem != nil {
 		return nil, c.args.problem
 	}
-	tables, err := c.catalog.TablesToSample(ctx, name, schema, withProfile)
+	table, err := c.catalog.TableToSample(ctx, name, schema, withProfile)
+	if errors.Is(err, catalog.ErrSeveralTables) {
+		return nil, argumentError("table_name", "takes one table here")
+	}
 	if err != nil {
 		return nil, err
 	}
-	if len(tables) > 1 {
-		return nil, argumentError("table_name", "takes one table here")
-	}
-	table := tables[0]
 	c.record.Table = table.Qualified
 	sample, err := c.catalog.Sample(ctx, table, layout, withProfile)
 	if err != nil {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,8 +23,11 @@ type Sample struct {
 	Profile *Profile
 }
 
-// TablesToSample is Resolve for Sample. With size, it also estimates the rows, as a profile needs.
-func (c Catalog) TablesToSample(ctx context.Context, list, schema string, size bool) ([]*ReadableTable, error) {
+// ErrSeveralTables is the error for a list of names where one table is sampled.
+var ErrSeveralTables = errors.New("several tables")
+
+// TableToSample is Resolve for Sample. With size, it also estimates the rows, as a profile needs.
+func (c Catalog) TableToSample(ctx context.Context, name, schema string, size bool) (*ReadableTable, error) {
 	var (
 		found []ReadableTable
 		sizes []struct {
@@ -38,23 +42,23 @@ func (c Catalog) TablesToSample(ctx context.Context, list, schema string, size b
 		}
 		return reads
 	}
-	names, err := c.Resolve(ctx, list, schema, reads)
+	names, err := c.Resolve(ctx, name, schema, reads)
 	if err != nil {
 		return nil, err
 	}
 	if len(names) > 1 {
-		return make([]*ReadableTable, len(names)), nil
+		return nil, ErrSeveralTables
 	}
 	at := slices.IndexFunc(found, func(t ReadableTable) bool { return t.OID == names[0].OID })
 	if at < 0 {
-		return nil, &NotFound{Table: list, Schema: schema}
+		return nil, &NotFound{Table: name, Schema: schema}
 	}
 	for _, s := range sizes {
 		if s.OID == found[at].OID {
 			found[at].estimatedRows = s.Rows
 		}
 	}
-	return []*ReadableTable{&found[at]}, nil
+	return &found[at], nil
 }
 
 // Sample reads the rows, and any profile, in one round trip and as the role, so that column grants and row security

@@ -21,7 +21,7 @@ func among(wanted string, candidates ...string) []string {
 func TestTheLikeliestComesFirst(t *testing.T) {
 	for _, c := range []struct{ wanted, candidates, best string }{
 		{"ordres", "order_items|orders|users", "orders"},
-		{"lenght", "height|length", "length|height"},
+		{"salray", "saloon|salami|salary", "salary|salami"},
 		{"created_at", "created_by|createdAt", "createdAt"},
 		{"cities", "city|country", "city"},
 		{"sao paulo", "San Pablo|São Paulo", "São Paulo"},

@@ -60,7 +60,7 @@ func TestErrorsNameTheFix(t *testing.T) {
 		"SELECT tax(1)":                                         "Real signatures: billing.tax(integer).",
 		"SELECT split_part('a,b', ',')":                         "split_part(text, text, integer).",
 		"SELECT order_totl(1)":                                  "Did you mean order_total?",
-		"SELECT lenght('a')":                                    "Did you mean length",
+		"SELECT lnegth('a')":                                    "Did you mean length",
 		"SELECT round(avg(total), 1) FROM orders":               "write round(x::numeric, 2).",
 		`SELECT * FROM orders WHERE status = "it's on"`:         `For a string, write 'it''s on'.`,
 		`SELECT * FROM orders WHERE status IN ('a', "paid")`:    `For a string, write 'paid'.`,
