@@ -21,7 +21,7 @@ func among(wanted string, candidates ...string) []string {
 func TestTheLikeliestComesFirst(t *testing.T) {
 	for _, c := range []struct{ wanted, candidates, best string }{
 		{"ordres", "order_items|orders|users", "orders"},
-		{"salray", "saloon|salami|salary", "salary|salami"},
+		{"slaary", "scarry|salary", "salary|scarry"},
 		{"created_at", "created_by|createdAt", "createdAt"},
 		{"cities", "city|country", "city"},
 		{"sao paulo", "San Pablo|São Paulo", "São Paulo"},
