@@ -44,7 +44,7 @@ func (in *inference) byRole(t *named, column *schema.Column, r reference) *targe
 	plays := func(roles []string) bool {
 		return slices.ContainsFunc(r.tails(), func(tail string) bool { return slices.Contains(roles, tail) })
 	}
-	if r.marker != byID && (r.marker != unmarked || family(column) == "text") || slices.Equal(t.PrimaryKey, []string{column.Name}) {
+	if r.marker != byID && (r.marker != unmarked || family(column) == "text") || t.isKey(column) {
 		return nil
 	}
 	var tables []string

@@ -20,12 +20,17 @@ type inference struct {
 	// tableNames finds a table by any of its forms, and prefixes counts the tables that start with the same words.
 	tableNames map[place]*named
 	prefixes   map[place]int
+	// idColumns counts the columns that hold the ID of something, by its name.
+	idColumns map[place]int
 }
 
 // Infer returns the keys that names and types suggest, for the columns that are in no declared key. A name that fits
 // several tables equally well gives none. The work is linear in the number of columns.
 func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
-	in := &inference{map[string][]reference{}, map[string]bool{}, map[entry][]*target{}, map[place]*named{}, map[place]int{}}
+	in := &inference{
+		references: map[string][]reference{}, wanted: map[string]bool{}, targets: map[entry][]*target{},
+		tableNames: map[place]*named{}, prefixes: map[place]int{}, idColumns: map[place]int{},
+	}
 	for _, name := range slices.Concat(accountTables, staffTables) {
 		in.wanted[name] = true
 	}
@@ -60,7 +65,9 @@ func (in *inference) read(table *schema.Table) *named {
 		in.prefixes[place{t.Schema, strings.Join(t.words[:i], "")}]++
 	}
 	for _, column := range t.Columns {
-		in.readings(t, column)
+		if r := in.reference(t, column); r.marker == byID {
+			in.idColumns[place{t.Schema, r.stem}]++
+		}
 	}
 	for _, name := range implicitLinkEnds(t) {
 		in.wanted[name] = true
@@ -134,8 +141,7 @@ func (in *inference) targetOf(t *named, column *schema.Column) *target {
 
 // byName looks for the table that a column names. It is decided, with no target, if several fit.
 func (in *inference) byName(t *named, column *schema.Column, r reference) (to *target, decided bool) {
-	isKey := slices.Equal(t.PrimaryKey, []string{column.Name})
-	if r.stem == "" || isKey && (t.endsWith(r.stem) || r.marker == unmarked) || pointsElsewhere(r) {
+	if r.stem == "" || pointsElsewhere(r) {
 		return nil, false
 	}
 	for i, tail := range r.tails() {
@@ -145,19 +151,28 @@ func (in *inference) byName(t *named, column *schema.Column, r reference) (to *t
 		}
 		for _, name := range names {
 			for e := range entries(t, r, name, i == 0) {
-				if isKey && (e.alias == keyName || e.alias >= tailName) || e.alias != tableName && in.isPolymorphic(t, r) {
-					continue
-				}
-				if to, decided := in.choose(t, column, r, e); decided {
-					if to != nil && !isKey && i == 0 {
-						to = in.subtype(t, column, r, to)
-					}
+				to, decided := in.choose(t, column, r, e)
+				switch {
+				case !decided || e.alias != tableName && in.isPolymorphic(t, r):
+				case to == nil || t.isKey(column) && (i > 0 || !t.extends(to, r, e)):
+					return nil, true
+				case i == 0:
+					return in.subtype(t, column, r, to), true
+				default:
 					return to, true
 				}
 			}
 		}
 	}
 	return nil, false
+}
+
+func (t *named) isKey(column *schema.Column) bool { return slices.Equal(t.PrimaryKey, []string{column.Name}) }
+
+// extends reports whether a table's primary key refers to the target, as profile.user_id does. It must plainly name
+// the other table, and not be named for its own as well, as address.address_id and old_address.address_id both are.
+func (t *named) extends(to *target, r reference, e entry) bool {
+	return r.marker != unmarked && e.alias < keyName && to.table != t && (!t.endsWith(r.stem) || to.stem == "" && e.schema != "")
 }
 
 // entries yields where to look for a name, most telling first. The less a column's name says, the fewer there are.
@@ -169,17 +184,17 @@ func entries(t *named, r reference, name string, whole bool) iter.Seq[entry] {
 			more = more && (!when || yield(entry{alias, schema, name, prefix}))
 		}
 		look(true, tableName, t.Schema, "")
-		look(whole || marked && telling, keyName, t.Schema, "")
 		for i := len(t.words); i > 0 && more; i-- {
 			for _, prefix := range singulars(strings.Join(t.words[:i], "")) {
 				look(whole || marked, siblingName, t.Schema, prefix)
 			}
 		}
 		look(marked, unprefixedName, t.Schema, "")
+		look(whole || marked && telling, keyName, t.Schema, "")
 		look(marked && telling, tableName, "", "")
 		look(marked && telling, keyName, "", "")
-		look(marked && whole, tailName, t.Schema, "")
 		look(marked && whole, borrowedName, t.Schema, "")
+		look(marked && whole, tailName, t.Schema, "")
 	}
 }
 
@@ -216,35 +231,51 @@ func (to *target) resembles(r reference) (score int) {
 	return score
 }
 
-// acceptsUnmarked tells a key such as track.album from a figure such as movie.rating, whose table refers back.
+// acceptsUnmarked tells a key such as track.album from a figure such as movie.rating, whose table refers back, and
+// from a setting such as verify_host, where other tables say host_id.
 func (in *inference) acceptsUnmarked(t *named, r reference, e entry, to *target) bool {
 	if e.alias == keyName {
 		return to.marker == unmarked && !slices.Contains(commonKeyNames, r.stem)
 	}
-	return to.table != t && !slices.Contains(quantities, r.words[0]) && !in.refersTo(to.table, to.column, t.forms) &&
+	spelledOut := 0
+	for _, form := range to.table.forms {
+		spelledOut += in.idColumns[place{t.Schema, form}]
+	}
+	if e.name == r.stem && slices.Contains(to.table.forms, to.stem) {
+		spelledOut-- // The target's own key does not count against its bare name.
+	}
+	return spelledOut <= 0 && to.table != t && !slices.Contains(quantities, r.words[0]) && !in.refersTo(to.table, to.column, t.forms) &&
 		(family(to.column) != "text" || to.table.PrimaryKey != nil)
 }
 
-// subtype prefers, among the tables that share a primary key, the one that t is named for or else has beside it:
-// employee_pay.person_id means employee.person_id rather than person.person_id.
+// subtype chooses among the tables that share a primary key: employee_pay.party_id means employee.party_id rather
+// than party.party_id. It prefers the one that t is named for, then the one that t's schema is named for, and then,
+// away from the base's schema, the only one beside t.
 func (in *inference) subtype(t *named, column *schema.Column, r reference, base *target) *target {
+	subtypes := slices.DeleteFunc(slices.Clone(in.targets[entry{alias: borrowedName, name: r.stem}]), func(to *target) bool {
+		// customer_settings only extends customer.
+		return to.table == t || strings.HasPrefix(to.table.forms[0], r.stem) || to.table.Schema != t.Schema && t.Schema == base.table.Schema || !to.fits(t, column, r)
+	})
+	if len(subtypes) == 0 {
+		return base
+	}
 	best, length := base, 0
-	var neighbours []*target
-	for _, to := range in.targets[entry{alias: borrowedName, name: r.stem}] {
-		if to.table == t || to.table.Schema != t.Schema && t.Schema == base.table.Schema || !to.fits(t, column, r) {
-			continue
-		}
+	for _, to := range append(subtypes, base) {
 		for _, form := range to.table.forms {
 			if len(form) > length && (strings.HasPrefix(t.forms[0], form) || t.endsWith(form)) {
 				best, length = to, len(form)
 			}
 		}
-		if to.table.Schema == t.Schema {
-			neighbours = append(neighbours, to)
-		}
 	}
-	if length == 0 && len(neighbours) == 1 && base.table.Schema != t.Schema {
-		return neighbours[0]
+	beside := slices.DeleteFunc(subtypes, func(to *target) bool { return to.table.Schema != t.Schema })
+	at := slices.IndexFunc(beside, func(to *target) bool { return slices.Contains(to.table.forms, strings.ToLower(t.Schema)) })
+	switch {
+	case length > 0:
+		return best
+	case at >= 0:
+		return beside[at]
+	case len(beside) == 1 && base.table.Schema != t.Schema && !t.isKey(column):
+		return beside[0]
 	}
-	return best
+	return base
 }

@@ -38,6 +38,7 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			blog_category id*
 			blog_post id* category_id~blog_category author_id~auth_user
 			shop_category id*
+			shop_taxedcontenttype content_type_id*~django_content_type
 			shop_place id*
 			shop_restaurant place_ptr_id*~shop_place category_id~shop_category
 			shop_orderitem id* from_user_id~auth_user
@@ -88,9 +89,21 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			workerabsence partyid*~worker day:date*
 			partynote noteid* partyid~party
 			warehouse warehouseid*
-			transfer transferid* fromwarehouseid~warehouse paid
+			transfer transferid* fromwarehouseid~warehouse warehouseid_to~warehouse paid verify_warehouse
+			party_warehouses party_warehouseid* partyid~party
+			opstamp opstampid* stampid
+			label labelid* stampid
 			xxclient xxclntid* xxclntname:text xxclntcity:text xxclntzip:text
 			xxvisit xxvsid* xxvsclntid~xxclient xxvsday:date xxvsnote:text`},
+		"a shared primary key": {tables: `
+			party party_id*
+			fleet.driver party_id*~party
+			fleet.licence id* party_id~fleet.driver
+			client.client party_id*~party
+			client.agent party_id*~client.client
+			client.phone id* party_id~client.client
+			client.agent_fee id* party_id~client.agent
+			client.party_tag id* party_id~party`},
 		"the table's name alone": {tables: `
 			area id*
 			currency code:text*

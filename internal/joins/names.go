@@ -69,6 +69,9 @@ func referencesIn(name string) []reference {
 			return []reference{read(markers[suffix], append(all[:last:last], head)...), whole}
 		}
 	}
+	if head, ok := strings.CutSuffix(all[0], "id"); ok && len(head) >= minTail {
+		return []reference{read(byID, head), whole}
+	}
 	return []reference{whole}
 }
 

@@ -34,16 +34,16 @@ type alias uint8
 const (
 	// tableName is customer for customers.id.
 	tableName alias = iota
-	// keyName is dept for departments.dept_no.
-	keyName
 	// siblingName is category for blog_category, seen from blog_post.
 	siblingName
 	// unprefixedName is user for auth_user, where auth is no table and starts several.
 	unprefixedName
-	// tailName is hero for superhero, and line for order_line.
-	tailName
+	// keyName is dept for departments.dept_no.
+	keyName
 	// borrowedName is person for employee.person_id, a primary key that is named for another table.
 	borrowedName
+	// tailName is hero for superhero, and line for order_line.
+	tailName
 )
 
 // entry is a name by which targets are found. Its schema is "" for a search of them all.
@@ -107,9 +107,9 @@ func (t *named) endsWith(name string) bool {
 	return slices.ContainsFunc(t.forms, func(form string) bool { return form == name || len(name) > 2 && strings.HasSuffix(form, name) })
 }
 
-// owns reports whether a key is named for this table: territory_id for sales_territory, order_id for order_head.
+// owns reports whether a key is named for this table: territory_id for sales_territory, cust_id for customer.
 func (t *named) owns(stem string) bool {
-	return t.endsWith(stem) || strings.HasPrefix(t.forms[0], stem) || abbreviates(stem, t.words)
+	return t.endsWith(stem) || abbreviates(stem, t.words)
 }
 
 // register files a target under each name that may stand for it.
@@ -120,7 +120,7 @@ func (in *inference) register(to *target) {
 			if in.wanted[name] {
 				in.file(entry{alias, t.Schema, name, prefix}, to)
 			}
-			if in.wanted[name] && (alias <= keyName || alias == borrowedName) {
+			if in.wanted[name] && (alias == tableName || alias == keyName || alias == borrowedName) {
 				in.file(entry{alias, "", name, prefix}, to)
 			}
 		}
@@ -144,7 +144,7 @@ func (in *inference) register(to *target) {
 	}
 	if len(t.words) == 1 {
 		for _, form := range append(slices.Clone(t.forms), strings.ToLower(t.prefix)) {
-			file(tailName, "", letterTails(form)...)
+			file(tailName, "", slices.DeleteFunc(letterTails(form), func(tail string) bool { return in.refersTo(t, to.column, []string{tail}) })...)
 		}
 	}
 	if to.stem != "" && (t.owns(to.stem) || to.marker == unmarked) {
