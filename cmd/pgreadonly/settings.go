@@ -121,7 +121,7 @@ func set(flag *pflag.Flag, value, origin string) error {
 	if !explained {
 		wanted = cmp.Or(wantedByType[flag.Value.Type()], "a list separated by commas")
 	}
-	return fmt.Errorf("%s is not a valid value: it takes %s", origin, wanted)
+	return fmt.Errorf("%s is not a valid value: it takes %w", origin, wanted)
 }
 
 var wantedByType = map[string]wantedError{"int": "a whole number", "bool": "true or false", "duration": "a time such as 15s"}

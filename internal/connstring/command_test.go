@@ -27,7 +27,7 @@ func TestACommandRunsOnceForAllDatabasesUntilALoginIsRefused(t *testing.T) {
 	connectAndWantRuns := func(want int) {
 		t.Helper()
 		var connections sync.WaitGroup
-		for _, database := range strings.Fields("a b c d e f g h") {
+		for database := range strings.FieldsSeq("a b c d e f g h") {
 			connections.Go(func() {
 				pool := a.WithDatabase(database).Pool
 				if err := pool.BeforeConnect(t.Context(), pool.ConnConfig); err != nil || pool.ConnConfig.Password != "ann@db.test" {

@@ -205,11 +205,11 @@ func TestAURLInAnyOfLibpqsVariablesIsNeitherSentNorShown(t *testing.T) {
 
 func randomText(random *rand.Rand) string {
 	pieces := strings.Split(`@ : / ? # & = % + ; , ' " \ %41 é 5432 x`, " ")
-	text := ""
+	var text strings.Builder
 	for range 1 + random.IntN(5) {
-		text += append(pieces, " ")[random.IntN(len(pieces)+1)]
+		text.WriteString(append(pieces, " ")[random.IntN(len(pieces)+1)])
 	}
-	return text
+	return text.String()
 }
 
 func TestAnEncodedPasswordSurvivesEveryForm(t *testing.T) {

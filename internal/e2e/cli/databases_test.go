@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
@@ -23,13 +24,13 @@ func shops(t *testing.T, count int) (first *pgtest.Database, all []*pgtest.Datab
 func TestSeveralDatabasesShareOneURLAndOneBoundOnConnections(t *testing.T) {
 	t.Parallel()
 	d, all := shops(t, 4)
-	names := ""
+	var names []string
 	for _, shop := range all {
-		names += shop.Name + ", "
+		names = append(names, shop.Name)
 	}
-	c := servertest.With(d.Reader.URL, "--databases", names, "--pool-size", "2").HTTP(t)
+	c := servertest.With(d.Reader.URL, "--databases", strings.Join(names, ", "), "--pool-size", "2").HTTP(t)
 	c.Server.AwaitLog(t, "msg=connected")
-	if status, _ := get(t, c.Server, "/readyz"); status != http.StatusOK {
+	if status := readiness(t, c); status != http.StatusOK {
 		t.Errorf("/readyz = %d", status)
 	}
 	if got := d.Admin.Value(t, "SELECT string_agg(DISTINCT datname, ',')"+backends(d)); got != d.Name {
@@ -67,7 +68,7 @@ func TestAMissingDatabaseLeavesTheOthersReady(t *testing.T) {
 		Args: []string{fill(t, d.Reader, "postgres://<user>@<host>:<port>/unserved"), "--databases", "missing," + d.Name},
 		Env:  []string{"PGPASSFILE=" + pgpass},
 	}.HTTP(t)
-	if status, _ := get(t, c.Server, "/readyz"); status != http.StatusOK {
+	if status := readiness(t, c); status != http.StatusOK {
 		t.Errorf("/readyz = %d", status)
 	}
 	c.Call(t, "list_schemas", servertest.Args{"database": d.Name}).Want(t, "public")

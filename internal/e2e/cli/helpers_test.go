@@ -3,7 +3,6 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -67,12 +66,10 @@ func backends(d *pgtest.Database) string {
 	return " FROM pg_stat_activity WHERE usename = '" + d.Reader.Role + "'"
 }
 
-func get(t *testing.T, server *servertest.Server, path string) (status int, body string) {
+func readiness(t *testing.T, c *servertest.Client) (status int) {
 	t.Helper()
-	response, err := http.Get(server.URL + path)
+	response, err := http.Get(c.Server.URL + "/readyz")
 	servertest.Check(t, err)
 	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
-	servertest.Check(t, err)
-	return response.StatusCode, string(content)
+	return response.StatusCode
 }

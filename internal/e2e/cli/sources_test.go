@@ -28,7 +28,7 @@ func TestReadinessFailsOnlyWhenNoSourceCanServe(t *testing.T) {
 	c := servertest.With("--config", file, "--prebuilt", "postgres", "--pool-size", "1", "--timeout", "10m").HTTP(t)
 	wantStatus := func(want int) {
 		t.Helper()
-		if status, _ := get(t, c.Server, "/readyz"); status != want {
+		if status := readiness(t, c); status != want {
 			t.Errorf("/readyz = %d, want %d", status, want)
 		}
 	}
