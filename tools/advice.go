@@ -28,7 +28,7 @@ const adviceTimeout = 2 * time.Second
 
 // explainFailure adds to the database's error on a caller's own statement its place, and the fix where one is known.
 func (c *call) explainFailure(ctx context.Context, err error, statement sqlguard.Statement) error {
-	if own, ok := errors.AsType[*db.Error](err); ok && own.Kind == db.Timeout && strings.Contains(own.Message, "57014") && !statement.IsExplain() {
+	if own, ok := errors.AsType[*db.Error](err); ok && own.Reported && !statement.IsExplain() {
 		return annotate(err, c.explainTimeout(ctx, statement))
 	}
 	return c.advise(ctx, locate(err, statement.Text()), statement)
