@@ -80,8 +80,8 @@ func (a *arguments) question(name string) search.Question {
 // list gives a small database whole, and of a larger one a page of names. What was small or large at the last call
 // decides which is tried first, so either takes one round trip.
 func (c *call) list(ctx context.Context, request catalog.Request) ([]string, error) {
-	known, bytes := c.catalog.Extent(request.Schema, maxWholeTables)
-	wasSmall := request.Offset == 0 && known > 0 && known <= maxWholeTables && bytes <= overviewBytes*3/4
+	known, tooLarge := c.catalog.Extent(request.Schema, maxWholeTables)
+	wasSmall := request.Offset == 0 && known > 0 && !tooLarge
 	if wasSmall {
 		if reply, err := c.listWhole(ctx, request); reply != nil || err != nil {
 			return reply, err
@@ -119,6 +119,7 @@ func (c *call) listWhole(ctx context.Context, request catalog.Request) ([]string
 	if o := c.newOverview(request, searchResult{Found: found}); o.passed == found.Total {
 		return c.reply(o.page, o.rows), nil
 	}
+	c.catalog.MarkTooLarge(request.Schema)
 	return nil, nil
 }
 

@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// mostCatalogBytes keeps an answer about the schema small, however large the schema.
-	mostCatalogBytes = 30_000
+	// maxCatalogBytes keeps an answer about the schema small, however large the schema.
+	maxCatalogBytes  = 30_000
+	mostCatalogBytes = maxCatalogBytes
 	// listingEnvelope is kept free for a listing's column names and note.
 	listingEnvelope  = 500
 	maxListedComment = 200
@@ -24,7 +25,7 @@ type listing struct {
 func (c *call) newListing(rowLimit int, columns ...string) *listing {
 	return &listing{
 		page: page{Columns: columns, RowLimit: min(rowLimit, c.limits.MaxRows)},
-		room: min(mostCatalogBytes, c.limits.MaxBytes) - listingEnvelope,
+		room: min(maxCatalogBytes, c.limits.MaxBytes) - listingEnvelope,
 	}
 }
 

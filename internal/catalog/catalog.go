@@ -17,8 +17,8 @@ type Catalog struct {
 	Indexes *Indexes
 }
 
-// longestText is more of a comment or a definition than any reply shows, and keeps a huge one from breaking its row.
-const longestText = "100000"
+// maxText is more of a comment or a definition than any reply shows, and keeps a huge one from breaking its row.
+const maxText = "100000"
 
 //go:embed sql
 var sqlFiles embed.FS
@@ -41,6 +41,6 @@ func query(name string) func() sqlguard.Statement {
 				text = strings.ReplaceAll(text, ":"+part, sqlFile(part))
 			}
 		}
-		return sqlguard.MustTrust(strings.ReplaceAll(text, ":longest_text", longestText))
+		return sqlguard.MustTrust(strings.ReplaceAll(text, ":max_text", maxText))
 	})
 }

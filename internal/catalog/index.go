@@ -63,6 +63,8 @@ type index struct {
 	fingerprint string
 	// snapshot is the last one at which the fingerprint was found to hold.
 	snapshot atomic.Value
+	// tooLarge holds the names of the schemas that do not fit in one reply.
+	tooLarge sync.Map
 }
 
 // position returns where a table is in the database. A partition is nowhere.

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/joins"
-	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
 var (
@@ -38,42 +36,41 @@ type Listing struct {
 }
 
 // Tables returns one page of the tables of a schema, or with "" of all schemas.
-func (c Catalog) Tables(ctx context.Context, schemaName string, offset, limit int) (page []Listing, err error) {
-	err = c.DB.Fetch(ctx, db.Into(&page, tablesQuery(), db.Text(schemaName), db.Integer(int64(offset)), db.Integer(int64(limit))))
-	if err != nil || len(page) > 0 || schemaName == "" {
+func (c Catalog) Tables(ctx context.Context, schema string, offset, limit int) (page []Listing, err error) {
+	err = c.DB.Fetch(ctx, db.Into(&page, tablesQuery(), db.Text(schema), db.Integer(int64(offset)), db.Integer(int64(limit))))
+	if err != nil || len(page) > 0 || schema == "" {
 		return page, err
 	}
-	exact, err := c.resolveSchema(ctx, schemaName)
-	if err != nil || exact == schemaName {
+	exact, err := c.resolveSchema(ctx, schema)
+	if err != nil || exact == schema {
 		return nil, err
 	}
 	return c.Tables(ctx, exact, offset, limit)
 }
 
-// Extent tells without a round trip how many tables a schema, or with "" the database, had when last indexed, and about
-// how many bytes they and their keys take in a reply at least. It stops counting past maxTables.
-func (c Catalog) Extent(schemaName string, maxTables int) (tables, bytes int) {
+// Extent tells without a round trip how many tables a schema, or with "" the database, had when last indexed, and whether
+// they have since been marked as too many to show whole. It stops counting past maxTables.
+func (c Catalog) Extent(schema string, maxTables int) (tables int, tooLarge bool) {
 	x := c.remembered()
 	if x == nil {
-		return 0, 0
+		return 0, false
 	}
-	var listed []*schema.Table
 	for _, table := range x.database.Tables {
-		if table.Schema == schemaName || schemaName == "" && !table.Internal {
-			if listed = append(listed, table); len(listed) > maxTables {
-				return len(listed), 0
+		if table.Schema == schema || schema == "" && !table.Internal {
+			if tables++; tables > maxTables {
+				return tables, true
 			}
 		}
 	}
-	for _, table := range listed {
-		bytes += minEntryBytes(table)
-		for _, key := range x.graph.Keys(table) {
-			if key.Source == table && slices.Contains(listed, key.Target) {
-				bytes += len(joins.Condition(key))
-			}
-		}
+	_, tooLarge = x.tooLarge.Load(schema)
+	return tables, tooLarge
+}
+
+// MarkTooLarge holds until the role's index is next built.
+func (c Catalog) MarkTooLarge(schema string) {
+	if x := c.remembered(); x != nil {
+		x.tooLarge.Store(schema, true)
 	}
-	return len(listed), bytes
 }
 
 // resolveSchema finds a schema by its exact name, as SQL would read the name, or in another letter case.

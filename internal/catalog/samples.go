@@ -18,6 +18,8 @@ type samples struct {
 	// fingerprint names the index whose rights they were read with.
 	fingerprint string
 	byTable     map[uint32]*sample
+	// swept has the schemas, or "" for all, that a full sweep has been through.
+	swept []string
 	// flights counts the flights that have added to it.
 	flights, bytes int
 }
@@ -29,7 +31,8 @@ type sample struct {
 	// snapshot is the one at which it equals a live read, if there is one.
 	snapshot      string
 	flight, cells int
-	partial       bool
+	// partial means that the table may have more rows, and codesOnly that a search would have read more of them.
+	partial, codesOnly bool
 }
 
 func (s *sample) bytes() int {
@@ -58,7 +61,7 @@ func (s sampleRead) sample(snapshot string) *sample {
 	columns := make([]search.ColumnValues, len(s.columns))
 	for i, column := range s.columns {
 		columns[i].Column = column.Name
-		columns[i].Values, _ = s.values(i)
+		columns[i].Values, _ = s.plainValues(i)
 	}
 	if s.table.RowSecurity {
 		snapshot = "" // A policy may depend on the time.
@@ -67,8 +70,11 @@ func (s sampleRead) sample(snapshot string) *sample {
 }
 
 // remember adds one flight's samples. Where there is no room it drops the largest.
-func (c Catalog) remember(x *index, read map[uint32]*sample) *samples {
-	next := *c.rememberedSamples(x)
+func (f *finder) remember(read map[uint32]*sample) *samples {
+	next := *f.rememberedSamples(f.index)
+	if len(f.swept) > len(next.swept) {
+		next.swept = f.swept
+	}
 	next.byTable, next.flights = maps.Clone(next.byTable), next.flights+1
 	for oid, s := range read {
 		if old := next.byTable[oid]; old != nil || len(next.byTable) < maxSampledTables {
@@ -84,19 +90,20 @@ func (c Catalog) remember(x *index, read map[uint32]*sample) *samples {
 		next.byTable[largest] = &sample{flight: next.flights, cells: dropped.cells}
 		next.bytes += next.byTable[largest].bytes() - dropped.bytes()
 	}
-	sampleSets.put(c.identityKey(), &next, next.bytes)
+	sampleSets.put(f.identityKey(), &next, next.bytes)
 	return &next
 }
 
 func (f *finder) keepSamples(reads []sampleRead) {
-	if reads == nil {
+	if reads == nil && len(f.swept) <= len(f.rememberedSamples(f.index).swept) {
 		return
 	}
 	read := map[uint32]*sample{}
 	for _, s := range reads {
-		read[s.table.OID] = s.sample(f.version.snapshot)
+		sample := s.sample(f.version.snapshot)
+		sample.codesOnly, read[s.table.OID] = sample.partial && f.Question.Empty(), sample
 	}
 	maps.Copy(f.read, read)
-	f.samples, f.changed = maps.Clone(f.remember(f.index, read).byTable), true
+	f.samples, f.changed = maps.Clone(f.remember(read).byTable), true
 	maps.Copy(f.samples, f.read)
 }

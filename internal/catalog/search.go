@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/joins"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
@@ -41,7 +40,7 @@ type finder struct {
 	Request
 	version     *version
 	definitions definitions
-	keyCheck    joins.Filter
+	keyCheck    *keyCheck
 	evidence
 }
 
@@ -51,6 +50,9 @@ type evidence struct {
 	ranking search.Ranking
 	// samples holds those that are remembered and those that this call has read, which are also in read.
 	samples, read map[uint32]*sample
+	swept         []string
+	// checked has the inferred keys that this call has tested.
+	checked []*schema.Key
 	// lookedUp has the tables whose indexes this call has tried, with what it found.
 	lookedUp map[*schema.Table]*search.Values
 	// changed means that values have come in since the ranking.
@@ -59,7 +61,7 @@ type evidence struct {
 
 // Search takes one round trip if nothing has been committed since the role's last, and two or three if something has.
 func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
-	f := &finder{Catalog: c, Request: request, definitions: definitions{}}
+	f := &finder{Catalog: c, Request: request, definitions: definitions{}, keyCheck: c.checkKeys()}
 	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches} {
 		if err := step(ctx); err != nil {
 			return Found{}, err
@@ -95,10 +97,13 @@ func (f *finder) confirmIndex(ctx context.Context) error {
 }
 
 func (f *finder) use(x *index) {
-	f.evidence = evidence{
-		index: x, samples: f.rememberedSamples(x).byTable, read: map[uint32]*sample{},
-		lookedUp: map[*schema.Table]*search.Values{}, changed: true,
-	}
+	f.evidence = evidence{index: x, read: map[uint32]*sample{}, lookedUp: map[*schema.Table]*search.Values{}}
+	f.recall()
+}
+
+func (f *finder) recall() {
+	remembered := f.rememberedSamples(f.index)
+	f.samples, f.swept, f.changed = remembered.byTable, remembered.swept, true
 }
 
 func (f *finder) confirmSchema(ctx context.Context) (err error) {
@@ -111,38 +116,49 @@ func (f *finder) confirmSchema(ctx context.Context) (err error) {
 
 // confirmValues reads the values that may have changed: those of the matches, and perhaps of other tables.
 func (f *finder) confirmValues(ctx context.Context) error {
-	if len(f.sweep()) == 0 {
-		return f.fetch(ctx, f.outdated(nil))
+	if !f.isFirstSearch() && len(f.sweep()) == 0 {
+		return f.fetchOutdated(ctx, nil)
 	}
 	// Another call's sweep may leave this one nothing to read.
 	if err := f.Indexes.filling.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer f.Indexes.filling.Release(1)
-	f.samples, f.changed = f.rememberedSamples(f.index).byTable, true
-	return f.fetch(ctx, f.outdated(f.sweep()))
+	f.recall()
+	tables := f.sweep()
+	if f.isFirstSearch() {
+		f.swept = append(slices.Clip(f.swept), f.Schema)
+	}
+	return f.fetchOutdated(ctx, tables)
 }
 
 // confirmMatches reads whatever those values have brought into the ranking, which then stands.
 func (f *finder) confirmMatches(ctx context.Context) error {
-	err := f.fetch(ctx, f.outdated(nil))
+	err := f.fetchOutdated(ctx, nil)
 	f.changed = false
 	return err
 }
 
-// outdated returns the matches' tables whose values must be read, and then the others.
-func (f *finder) outdated(others []*schema.Table) (tables []*schema.Table) {
+// fetchOutdated reads the matches' values and tests their inferred keys, unless those are current, and reads the others' values.
+func (f *finder) fetchOutdated(ctx context.Context, others []*schema.Table) error {
+	var tables []*schema.Table
 	for _, m := range f.ranking.Matches {
 		if m.Table != nil && !f.isCurrent(m.Table) {
 			tables = append(tables, m.Table)
 		}
 	}
-	return append(tables, slices.DeleteFunc(others, func(t *schema.Table) bool { return slices.Contains(tables, t) })...)
+	tables = append(tables, slices.DeleteFunc(others, func(t *schema.Table) bool { return slices.Contains(tables, t) })...)
+	keys := f.untestedKeys()
+	if err := f.fetch(ctx, tables, f.keyCheck.reads(keys)...); err != nil {
+		return err
+	}
+	f.keepVerdicts(keys)
+	return nil
 }
 
 func (f *finder) isCurrent(table *schema.Table) bool {
 	s := f.samples[table.OID]
-	return f.read[table.OID] != nil || s != nil && s.snapshot == f.version.snapshot
+	return f.read[table.OID] != nil || s != nil && s.snapshot == f.version.snapshot && (!s.codesOnly || f.Question.Empty())
 }
 
 // fetch reads in one flight, if any is needed, the tables' values and whatever else the matches lack.
@@ -153,26 +169,31 @@ func (f *finder) fetch(ctx context.Context, tables []*schema.Table, reads ...db.
 		reads = append(reads, l.reads...)
 	}
 	var samples []sampleRead
+	maxRows := maxSampleRows
+	if f.Question.Empty() {
+		maxRows = maxCodeRows
+	}
 	for _, table := range tables {
-		if s := f.sampleValues(table); s.reads != nil {
+		if s := f.sampleUpTo(table, maxRows); s.reads != nil {
 			samples, reads = append(samples, s), append(reads, s.reads...)
 		}
 	}
-	if len(reads) == 0 {
-		return nil
-	}
-	if err := f.DB.Fetch(ctx, reads...); err != nil {
-		return err
+	if len(reads) > 0 {
+		if err := f.DB.Fetch(ctx, reads...); err != nil {
+			return err
+		}
 	}
 	f.keepLookups(lookups)
-	f.keepSamples(samples)
+	if f.index != nil {
+		f.keepSamples(samples)
+	}
 	return nil
 }
 
 func (f *finder) query() search.Query {
 	values := make(map[*schema.Table][]*search.Values, len(f.samples))
 	for oid, s := range f.samples {
-		if table := f.index.table(oid); s.values != nil && s.cells > 0 {
+		if table := f.index.table(oid); table != nil && s.values != nil && s.cells > 0 {
 			values[table] = append(values[table], s.values)
 		}
 	}
@@ -183,7 +204,7 @@ func (f *finder) query() search.Query {
 	}
 	return search.Query{
 		Question: f.Question, Schema: f.Schema, Offset: f.Offset, Limit: f.Limit,
-		Graph: f.index.graph, Usable: f.keyCheck, Values: values,
+		Graph: f.index.graph, Usable: f.keyCheck.holds, Values: values,
 	}
 }
 

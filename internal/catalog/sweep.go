@@ -19,19 +19,26 @@ var (
 // sweep returns the tables worth reading for this question. It is many at an identity's first search and for what
 // looks like an unknown value, and for any other unknown word a few, so that all come round in time.
 func (f *finder) sweep() []*schema.Table {
-	if f.ranking.UnknownValue || f.ranking.Unknown && f.ranking.Total == 0 || len(f.samples) == 0 && !f.Question.Empty() {
+	if f.isFirstSearch() || f.ranking.UnknownValue || f.ranking.Unknown && f.ranking.Total == 0 {
 		full := len(f.samples) >= maxSampledTables
 		return fullSweep.choose(slices.DeleteFunc(f.sampleable(), func(t *schema.Table) bool {
 			return f.isCurrent(t) || full && f.samples[t.OID] == nil
 		}), f.samples)
 	}
+	if !f.ranking.Unknown {
+		return nil
+	}
 	var outdated []*schema.Table
 	for _, oid := range slices.Sorted(maps.Keys(f.samples)) {
-		if table := f.index.table(oid); f.ranking.Unknown && !f.isCurrent(table) {
+		if table := f.index.table(oid); table != nil && !f.isCurrent(table) {
 			outdated = append(outdated, table)
 		}
 	}
 	return lightSweep.choose(outdated, f.samples)
+}
+
+func (f *finder) isFirstSearch() bool {
+	return !f.Question.Empty() && !slices.Contains(f.swept, "") && !slices.Contains(f.swept, f.Schema)
 }
 
 // sampleable returns the tables that have values to read, the newest first.

@@ -8,6 +8,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
+	"github.com/pgreadonly/pgreadonly/internal/secret"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
@@ -16,7 +17,9 @@ const (
 	maxValueBytes = 150
 	// A sample has at most this many rows, and of a wide table fewer.
 	maxSampleRows, maxSampleCells = 20_000, 40_000
-	maxSampleColumns              = 200
+	// maxCodeRows is enough to find code lists.
+	maxCodeRows      = 1000
+	maxSampleColumns = 200
 )
 
 // valueRead is a bounded read of the distinct texts of some expressions. Its reads go in a flight.
@@ -91,10 +94,12 @@ func (c Catalog) sampledColumns(table *schema.Table) []*schema.Column {
 	return columns[:min(len(columns), maxSampleColumns)]
 }
 
-func sampleRows(columns int) int { return min(maxSampleRows, maxSampleCells/columns) }
-
 // sampleValues returns a read that has no reads, and has failed, if the table has no column to read.
 func (c Catalog) sampleValues(table *schema.Table) sampleRead {
+	return c.sampleUpTo(table, maxSampleRows)
+}
+
+func (c Catalog) sampleUpTo(table *schema.Table, maxRows int) sampleRead {
 	s := sampleRead{valueRead: &valueRead{}, table: table, columns: c.sampledColumns(table)}
 	if len(s.columns) == 0 {
 		return s
@@ -103,7 +108,7 @@ func (c Catalog) sampleValues(table *schema.Table) sampleRead {
 	for i, column := range s.columns {
 		names[i] = column.SQL()
 	}
-	s.limit = sampleRows(len(names))
+	s.limit = min(maxRows, maxSampleCells/len(names))
 	from := []string{table.Qualified}
 	if table.Rows > 2*int64(s.limit) {
 		// The first rows of a large table are its oldest, so half are from pages all over it.
@@ -117,14 +122,27 @@ func (c Catalog) sampleValues(table *schema.Table) sampleRead {
 // partial reports whether the table may have rows that a successful read did not reach.
 func (s sampleRead) partial() bool { return s.rows() >= s.limit }
 
+// plainValues is values without JSON documents, which may have a secret inside.
+func (s sampleRead) plainValues(i int) (values []string, all bool) {
+	values, _ = s.values(i)
+	values = slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, `":`) })
+	return values, len(values) == len(s.found[i].Values)
+}
+
 // codes returns the short code lists that the read found.
 func (s sampleRead) codes() (codes []search.ColumnValues) {
 	const maxCodes, maxCodeBytes, maxLookupWidth = 12, 160, 3
+	// A narrow table of few rows is a code list itself, though no value repeats, unless it holds settings with a secret.
+	isLookup := len(s.table.Columns) <= maxLookupWidth
 	for i := range s.found {
-		values, all := s.values(i)
-		// A narrow table of few rows is a code list itself, though no value repeats.
-		repeats := 2*len(values) <= s.rows() || len(s.table.Columns) <= maxLookupWidth
-		if bytes := len(strings.Join(values, "")); all && repeats && len(values) <= maxCodes && bytes > 0 && bytes <= maxCodeBytes {
+		if values, _ := s.values(i); len(values) <= maxCodes {
+			isLookup = isLookup && !slices.ContainsFunc(values, func(value string) bool { return secret.Looks(value, "text") })
+		}
+	}
+	for i := range s.found {
+		values, all := s.plainValues(i)
+		bytes := len(strings.Join(values, ""))
+		if all && (isLookup || 2*len(values) <= s.rows()) && len(values) <= maxCodes && bytes > 0 && bytes <= maxCodeBytes {
 			codes = append(codes, search.ColumnValues{Column: s.columns[i].Name, Values: values})
 		}
 	}

@@ -31,6 +31,9 @@ type evidence struct {
 	// named marks the terms that are a table's whole name, and known those that are a word of any name or are in a
 	// value that the question mentions whole.
 	named, known []bool
+	// covered is the share of each document's name that the question holds, and whole has those whose name is a term.
+	covered []float32
+	whole   map[document]bool
 }
 
 type hit struct {
@@ -42,7 +45,7 @@ func (r *ranker) gather(ctx context.Context) error {
 	terms := r.Question.terms
 	r.hits, r.total = make([][]hit, len(terms)), make([]float32, r.documents())
 	r.named, r.known = make([]bool, len(terms)), make([]bool, len(terms))
-	likenesses, covered := r.coverNames()
+	likenesses := r.coverNames()
 	valued := r.findValues()
 	strengths := make([]float32, r.documents())
 	for i, t := range terms {
@@ -53,7 +56,7 @@ func (r *ranker) gather(ctx context.Context) error {
 			for _, p := range r.postings[like.word] {
 				share := p.share() * like.part
 				if p.place() == inName {
-					share = float64(min(1, covered[p.document()]))
+					share = float64(min(1, r.covered[p.document()]))
 				}
 				strength := like.strength * worth[p.place()] * (partOfName + (1-partOfName)*share)
 				strengths[p.document()] = max(strengths[p.document()], float32(strength))
@@ -68,10 +71,11 @@ func (r *ranker) gather(ctx context.Context) error {
 	return nil
 }
 
-// coverNames returns each term's words, and the share of each document's name that the question holds.
-func (r *ranker) coverNames() (likenesses [][]likeness, covered []float32) {
+// coverNames returns each term's words, and notes how they cover the documents' names.
+func (r *ranker) coverNames() [][]likeness {
 	terms := r.Question.terms
-	likenesses, covered = make([][]likeness, len(terms)), make([]float32, r.documents())
+	likenesses := make([][]likeness, len(terms))
+	r.covered, r.whole = make([]float32, r.documents()), map[document]bool{}
 	parts := map[int]float64{}
 	for i, t := range terms {
 		if t.weight > 0 {
@@ -83,13 +87,15 @@ func (r *ranker) coverNames() (likenesses [][]likeness, covered []float32) {
 			for _, p := range r.postings[like.word] {
 				r.known[i] = r.known[i] || like.strength == 1 && p.place() <= inColumn && r.inScope(p.document())
 				if p.place() == inName {
-					covered[p.document()] += float32(part * p.share())
-					r.named[i] = r.named[i] || like.strength == 1 && p.share() == 1
+					r.covered[p.document()] += float32(part * p.share())
+					if like.strength == 1 && p.share() == 1 && t.weight == 1 {
+						r.named[i], r.whole[p.document()] = true, true
+					}
 				}
 			}
 		}
 	}
-	return likenesses, covered
+	return likenesses
 }
 
 // findValues returns each term's strength in the tables that store it.

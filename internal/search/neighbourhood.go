@@ -24,6 +24,8 @@ const (
 	unnamed = 0.06
 	// A table is needed if it adds this much, and worth showing with this much of the best one's score.
 	minNeeded, minShown = 0.15, 0.02
+	// allOfName allows for the rounding of shares.
+	allOfName = 0.96
 	// minRival is the share of the best neighbourhood's score that makes another worth showing.
 	minRival = 0.6
 	// sharpness is how fast a neighbourhood falls behind one that answers for more of the question.
@@ -63,7 +65,11 @@ func (r *ranker) choose(matching []document) (picks []pick, best float64) {
 			break
 		}
 		for _, p := range n.picks {
-			p.Needed = i == 0 && p.Score >= minNeeded
+			p.Needed = i == 0 && (p.Score >= minNeeded || p.joined && r.whole[p.document])
+			// A table that the question names comes before one that has several of its words, unless that is what was typed.
+			if p.Needed && r.whole[p.document] && (!r.Question.keywords || r.covered[n.picks[0].document] < allOfName) {
+				p.Score += n.picks[0].Score
+			}
 			p.Match = p.Among(n.cover, best)
 			picks = append(picks, p)
 		}

@@ -99,7 +99,7 @@ func (q Question) Phrases() (phrases []string) {
 		phrases = append(phrases, phrase, strings.ToLower(phrase), strings.ToUpper(phrase), cases.Title(language.Und).String(phrase))
 	}
 	slices.Sort(phrases)
-	return slices.Compact(phrases)
+	return slices.DeleteFunc(slices.Compact(phrases), func(phrase string) bool { return phrase == "" })
 }
 
 // isSorting tells "order by" and "in descending order" from an order that a customer placed.

@@ -56,9 +56,9 @@ func (r *ranker) shares(a, b *schema.Table, column *schema.Column) bool {
 		return false
 	}
 	if len(parts) > 1 && slices.Contains(identifierWords, parts[len(parts)-1]) {
-		// A column that refers to a third table says only that both do.
+		// A column that has a key of its own, or had one that the data refuted, needs no guess.
 		refers := func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }
-		return !slices.ContainsFunc(slices.Concat(r.keys(a), r.keys(b)), refers)
+		return !slices.ContainsFunc(slices.Concat(r.Graph.KeysFrom(a), r.Graph.KeysFrom(b)), refers)
 	}
 	if parts[len(parts)-1] == "name" {
 		parts = parts[:len(parts)-1]

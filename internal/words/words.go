@@ -60,8 +60,8 @@ func isLower(r rune) bool {
 
 // Unspaced reports whether a letter is of a script in which spaces do not part the words.
 func Unspaced(r rune) bool {
-	const longVowel, halfWidthLongVowel = 'ー', 'ｰ'
-	return r >= 'ก' && (r == longVowel || r == halfWidthLongVowel ||
+	const marks = "ーｰﾞﾟ" // Unicode gives them no script.
+	return r >= 'ก' && (strings.ContainsRune(marks, r) ||
 		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 

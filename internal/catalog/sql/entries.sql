@@ -8,8 +8,8 @@ FROM readable c
 WHERE c.oid = ANY ($1::oid[]) AND c.nspname IS NOT NULL
 UNION ALL
 SELECT p.oid, n.nspname, p.proname::text, 'function',
-       coalesce((SELECT left(description, :longest_text) FROM pg_catalog.pg_description
+       coalesce((SELECT left(description, :max_text) FROM pg_catalog.pg_description
                  WHERE objoid = p.oid AND classoid = p.tableoid AND objsubid = 0), ''),
-       NULL, left(format('(%s) returns %s', pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)), :longest_text), NULL
+       NULL, left(format('(%s) returns %s', pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)), :max_text), NULL
 FROM pg_catalog.pg_proc p JOIN usable_schemas n ON n.oid = p.pronamespace
 WHERE p.oid = ANY ($2::oid[]) AND has_function_privilege(p.oid, 'EXECUTE')

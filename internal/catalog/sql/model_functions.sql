@@ -1,6 +1,6 @@
 -- The functions that the role may call in a query, without those of the system and of extensions.
 SELECT p.oid, n.nspname, p.proname,
-       coalesce((SELECT left(description, :longest_text) FROM pg_catalog.pg_description
+       coalesce((SELECT left(description, :max_text) FROM pg_catalog.pg_description
                  WHERE objoid = p.oid AND classoid = p.tableoid AND objsubid = 0), '')
 FROM pg_catalog.pg_proc p JOIN usable_schemas n ON n.oid = p.pronamespace AND NOT n.internal
 WHERE p.oid >= 16384 AND p.prokind <> 'p' AND has_function_privilege(p.oid, 'EXECUTE')

@@ -1,0 +1,188 @@
+package search_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/search"
+)
+
+func TestAWholeNameRanksAboveItsRelatives(t *testing.T) {
+	f := build("book_pending_update id book", "l_book_writer id book writer", "book_tag_raw id book", "book id", "writer id", "writer_alias id writer")
+	f.wantFirst(t, "Which writers have the most books?", "book", "writer")
+	f.wantFirst(t, "book", "book")
+	f.wantFirst(t, "book_pending_update", "book_pending_update")
+}
+
+func TestBridgesComeWithTheTablesThatTheyJoin(t *testing.T) {
+	f := build("pilot id", "airport id", "t1 id a>pilot", "t2 id b>t1 c>airport", "meal id")
+	f.wantFirst(t, "Which airports has each pilot flown to?", "pilot", "airport", "t1", "t2")
+}
+
+func TestOneNeighbourhoodAnswersForTheWholeQuestion(t *testing.T) {
+	f := build("hr.member id", "gym.member id", "gym.locker id m>gym.member", "school.locker id")
+	f.wantFirst(t, "How many members have a locker?", "gym.member", "gym.locker")
+	f = build("client id", "client_old id", "quote_old id", "quote id c>client")
+	f.wantFirst(t, "How many quotes does each client have?", "client", "quote")
+}
+
+func TestARareWordOutweighsACommonOne(t *testing.T) {
+	f := build("a id status", "b id status", "c id status", "d id torque")
+	f.wantFirst(t, "status torque", "d")
+}
+
+func TestNamesAreFoundInOtherSpellings(t *testing.T) {
+	f := build("tblshipment id", "cust id", "person first_name", "companies id", "page id", "log_2031 id", "log_2032 id", "total id", "予約 id")
+	for question, want := range map[string]string{
+		"shipments": "tblshipment", "customers": "cust", "firstname": "person", "company": "companies",
+		"log_2032": "log_2032", "total": "total", "先週の予約は何件ですか": "予約",
+	} {
+		f.wantFirst(t, question, want)
+	}
+	if found := f.rank(t, "age").Matches; found != nil {
+		t.Errorf("age is found inside %v", names(found))
+	}
+}
+
+func TestSortingIsNotAnOrder(t *testing.T) {
+	f := build("orders id", "height id", "shelf id height")
+	f.wantFirst(t, "List them by height in descending order", "height")
+	f.wantFirst(t, "How many orders are there now?", "orders")
+}
+
+func TestMentionedValues(t *testing.T) {
+	f := build("brand id name=Acme~Tools|Acme|Blue~Sky~Paints|The~Works|Spiderman|A|No|Brand~X~Paints", "lot id state=shipped|on~hold")
+	for question, want := range map[string]string{
+		"What does Acme Tools sell?":            "[{name [Acme Tools Acme]}]",
+		"Which brands are like blue sky?":       "[{name [Blue Sky Paints]}]",
+		"Is there a Spider-Man brand?":          "[{name [Spiderman]}]",
+		"Is there a brand with no name at all?": "[]",
+		`Is there a brand named "A"?`:           "[{name [A]}]",
+		"Which ones are we shipping today?":     "[{state [shipped]}]",
+	} {
+		ranking, got := f.rank(t, question), []search.ColumnValues{}
+		for _, m := range ranking.Matches {
+			got = append(got, ranking.Mentioned(f.query.Values[m.Table])...)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("%q mentions %v, want %s", question, got, want)
+		}
+	}
+}
+
+func TestTablesWithoutAKeyMeetInAColumnThatBothHave(t *testing.T) {
+	f := build("mine id region_name=Andes|Urals first_name=Ann", "well id region_name=Andes|Gobi first_name=Bob", "truck id depot_id", "driver id depot_id")
+	for question, want := range map[string]string{
+		"Which regions have both mines and wells?": "region_name",
+		"The first name of all mines and wells":    "",
+		"Which drivers could take which trucks?":   "depot_id",
+	} {
+		got, matches := "", f.rank(t, question).Matches
+		for _, key := range f.Keys(f.query, matches) {
+			if got += key.SourceColumns[0]; !key.Inferred {
+				t.Errorf("%s is not marked", joins.Condition(key))
+			}
+		}
+		if got != want {
+			t.Errorf("%q joins on %q, want %q", question, got, want)
+		}
+	}
+}
+
+func TestACancelledSearchStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	f := build("book id")
+	f.query.Question = search.Parse("book")
+	if _, err := f.Rank(ctx, f.query); !errors.Is(err, context.Canceled) {
+		t.Errorf("err = %v", err)
+	}
+}
+
+var nouns = strings.Fields("anchor basket candle dolphin engine falcon garden hammer island jacket kettle lantern 倉庫 注文")
+
+func randomTables(random *rand.Rand, count int) (definitions []string) {
+	noun := func() string { return nouns[random.IntN(len(nouns))] }
+	var names []string
+	for i := range count {
+		name := fmt.Sprintf("s%d.%s_%s_%d", random.IntN(3), noun(), noun(), i)
+		definition := fmt.Sprintf("%s id %s kind=%s|%s~%s", name, noun(), noun(), noun(), noun())
+		for key := range min(i, random.IntN(3)) {
+			definition += fmt.Sprintf(" ref%d>%s", key, names[random.IntN(i)])
+		}
+		names, definitions = append(names, name), append(definitions, definition)
+	}
+	return definitions
+}
+
+func TestPagesHoldEveryMatchOnceAndNothingOutOfScope(t *testing.T) {
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		definitions := randomTables(random, 1+random.IntN(40))
+		f, sought := build(definitions...), nouns[random.IntN(len(nouns))]
+		f.query.Schema, f.query.Limit = []string{"", "s1"}[random.IntN(2)], 5+random.IntN(10)
+		question := sought + strings.Repeat(" of the "+nouns[random.IntN(len(nouns))], random.IntN(3))
+		var all []string
+		for total := 1; len(all) < total; f.query.Offset = len(all) {
+			ranking := f.rank(t, question)
+			if total = ranking.Total; len(ranking.Matches) == 0 && len(all) < total {
+				t.Fatalf("seed %d: the page at %d of %d is empty", seed, len(all), total)
+			}
+			all = append(all, names(ranking.Matches)...)
+		}
+		if len(slices.Compact(slices.Sorted(slices.Values(all)))) != len(all) {
+			t.Errorf("seed %d: a table is on two pages: %v", seed, all)
+		}
+		for _, definition := range definitions {
+			name, _, _ := strings.Cut(definition, " ")
+			inScope, found := strings.HasPrefix(name, f.query.Schema), slices.Contains(all, name)
+			if found && !inScope || !found && inScope && strings.Contains(name, sought) {
+				t.Errorf("seed %d: %q in %q finds %s: %v", seed, question, f.query.Schema, name, found)
+			}
+		}
+	}
+}
+
+func TestAnExactNameComesFirst(t *testing.T) {
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		definitions, sought := randomTables(random, 1+random.IntN(40)), nouns[random.IntN(len(nouns))]
+		f := build(append(definitions, sought+" id")...)
+		f.wantFirst(t, strings.ToUpper(sought), sought)
+	}
+}
+
+func TestAnyTextCanBeSearchedFor(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	f := build(randomTables(random, 30)...)
+	pieces := append([]string{" ", " ", `"`, "'", "“", ".", "_", "é", "\u0301", "ß", "7", "s", "i", "y", "\xff", "order", " by ", "倉", "ー", "½", "ǅ"}, nouns...)
+	for range 2000 {
+		var text strings.Builder
+		for range random.IntN(12) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		first := f.rank(t, text.String())
+		if again := f.rank(t, text.String()); !slices.Equal(first.Matches, again.Matches) {
+			t.Fatalf("%q ranks %v and then %v", text.String(), names(first.Matches), names(again.Matches))
+		}
+		for _, phrase := range f.query.Question.Phrases() {
+			if phrase == "" {
+				t.Fatalf("%q has an empty phrase", text.String())
+			}
+		}
+	}
+}
+
+func BenchmarkRank(b *testing.B) {
+	f := build(randomTables(rand.New(rand.NewPCG(1, 1)), 10_000)...)
+	f.query.Values = nil
+	for b.Loop() {
+		f.rank(b, "How many lanterns does each island have in its gardens?")
+	}
+}
