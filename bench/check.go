@@ -57,7 +57,7 @@ func (c call) checkText(who, text string, isError bool) error {
 	if err != nil {
 		return err
 	}
-	if count != c.rows {
+	if count != c.rows && c.rows != anyRows {
 		return fmt.Errorf("%d rows, not %d", count, c.rows)
 	}
 	if got := strings.Trim(string(first[c.column]), `"`); c.column != "" && got != fmt.Sprint(c.value) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
+
+	"github.com/pgreadonly/pgreadonly/setup"
 )
 
 // credential returns a bearer token, and the variables that make our server demand it.
@@ -17,6 +19,12 @@ type credential func(*trial) (bearer string, env []string, err error)
 func accessKey(*trial) (string, []string, error) {
 	key := rand.Text()
 	return key, []string{"PGREADONLY_ACCESS_KEYS=bench:" + key}, nil
+}
+
+// callerRole maps the key to the login role, which costs what any other role would.
+func callerRole(t *trial) (string, []string, error) {
+	key, env, err := accessKey(t)
+	return key, append(env, "PGREADONLY_CALLER_ROLES=bench="+setup.DefaultRole), err
 }
 
 // oidcToken signs with RS256, as most issuers do. Clients send one token until it expires, and so do we.

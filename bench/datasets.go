@@ -8,10 +8,10 @@ import (
 
 // dataset is a database, and the psql script that creates it and stays connected to it.
 // The script is empty when its files were not given.
-type dataset struct{ name, script string }
+type dataset struct{ name, script, afterSetup string }
 
 func newDataset(name string, scripts ...string) dataset {
-	return dataset{name, fmt.Sprintf("CREATE DATABASE %[1]s;\n\\connect %[1]s\n", name) + strings.Join(scripts, "\n")}
+	return dataset{name: name, script: fmt.Sprintf("CREATE DATABASE %[1]s;\n\\connect %[1]s\n", name) + strings.Join(scripts, "\n")}
 }
 
 func include(path string) string {
@@ -29,7 +29,7 @@ func chinook(file string) dataset {
 	if file == "" {
 		return dataset{name: "chinook"}
 	}
-	return dataset{"chinook", include(file)} // It creates its own database.
+	return dataset{name: "chinook", script: include(file)} // It creates its own database.
 }
 
 // events has no index. Its ids run from 1, and its amounts are 0 to rows-1 in scattered order.

@@ -84,8 +84,8 @@ func (l *lab) load(ctx context.Context, data dataset) error {
 	if err != nil {
 		return err
 	}
-	psql.Stdin = strings.NewReader(fmt.Sprintf("%s\n\\set readonly_password %s\n%s\nVACUUM ANALYZE;\nCHECKPOINT;\n",
-		data.script, l.readerPassword, setup.Script))
+	psql.Stdin = strings.NewReader(fmt.Sprintf("%s\n\\set readonly_password %s\n%s\n%s\nVACUUM ANALYZE;\nCHECKPOINT;\n",
+		data.script, l.readerPassword, setup.Script, data.afterSetup))
 	if output, err := psql.CombinedOutput(); err != nil {
 		return fmt.Errorf("loading %s: %w\n%s", data.name, err, tail(output))
 	}

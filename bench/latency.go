@@ -13,6 +13,7 @@ var (
 		return err
 	}}
 	parallelLatency = measure{"ms", (*trial).timeParallelCalls}
+	firstCall       = measure{"ms", (*trial).timeFirstCall}
 	textBytes       = measure{"bytes", (*trial).weighReplies}
 )
 
@@ -58,11 +59,11 @@ func (t *trial) timeParallelCalls(ctx context.Context) error {
 	defer watcher.Close(ctx)
 	workers := map[string][]float64{}
 	for _, s := range servers {
-		most, err := t.countWorkers(ctx, watcher, s)
+		peak, err := t.countWorkers(ctx, watcher, s)
 		if err != nil {
 			return err
 		}
-		workers[s.who] = []float64{most}
+		workers[s.who] = []float64{peak}
 	}
 	t.noteEach("parallel workers", workers)
 	if workers[ours][0] < workers[psql][0] {
@@ -71,7 +72,7 @@ func (t *trial) timeParallelCalls(ctx context.Context) error {
 	return nil
 }
 
-func (t *trial) countWorkers(ctx context.Context, watcher *pgx.Conn, s *server) (most float64, err error) {
+func (t *trial) countWorkers(ctx context.Context, watcher *pgx.Conn, s *server) (peak float64, err error) {
 	done := make(chan error)
 	go func() {
 		_, err := t.callOnce(s)
@@ -80,7 +81,7 @@ func (t *trial) countWorkers(ctx context.Context, watcher *pgx.Conn, s *server) 
 	for {
 		select {
 		case err := <-done:
-			return most, err
+			return peak, err
 		case <-time.After(2 * time.Millisecond):
 		}
 		var now float64
@@ -88,7 +89,7 @@ func (t *trial) countWorkers(ctx context.Context, watcher *pgx.Conn, s *server) 
 			<-done
 			return 0, err
 		}
-		most = max(most, now)
+		peak = max(peak, now)
 	}
 }
 
@@ -106,5 +107,23 @@ func (t *trial) weighReplies(ctx context.Context) error {
 		t.figures[s.who], wire[s.who] = float64(e.textBytes), []float64{float64(len(e.reply))}
 	}
 	t.noteEach("as JSON-RPC", wire)
+	return nil
+}
+
+// timeFirstCall times what a server has nothing ready for.
+func (t *trial) timeFirstCall(ctx context.Context) error {
+	times := map[string][]float64{}
+	for range min(t.rounds, maxTripRounds) {
+		s, err := t.start(ctx, ours, t.Port)
+		if err != nil {
+			return err
+		}
+		e, err := t.callOnce(s)
+		if err != nil {
+			return err
+		}
+		times[ours] = append(times[ours], milliseconds(e.took))
+	}
+	t.record(times)
 	return nil
 }

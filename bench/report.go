@@ -72,12 +72,11 @@ func (r result) judge(growth float64) (target, verdict string) {
 			misses = append(misses, name)
 		}
 	}
-	t, figure, overDBHub := r.target, r.figures[ours], ratio(r.figures[dbhub], r.figures[ours])
+	t, figure := r.target, r.figures[ours]
 	bound("ratio", t.ratio, r.lead(), r.lead() >= t.ratio, "≥ %s×")
-	bound(times(overDBHub)+" DBHub", t.dbhubRatio, overDBHub, overDBHub >= t.dbhubRatio, "≥ %s× DBHub")
-	bound(r.measure.unit, t.most, figure, figure <= t.most, "≤ %s "+r.measure.unit)
-	bound("growth", t.mostGrowth, growth, growth <= t.mostGrowth, "growth ≤ %s×")
-	bound("bytes", float64(t.mostBytes), float64(r.largest), r.largest <= t.mostBytes, "≤ %s bytes")
+	bound(r.measure.unit, t.max, figure, figure <= t.max, "≤ %s "+r.measure.unit)
+	bound("growth", t.maxGrowth, growth, growth <= t.maxGrowth, "growth ≤ %s×")
+	bound("bytes", float64(t.maxBytes), float64(r.largest), r.largest <= t.maxBytes, "≤ %s bytes")
 	if len(misses) > 0 {
 		verdict = "**missed**: " + strings.Join(misses, ", ")
 	} else if len(bounds) > 0 {

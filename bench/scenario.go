@@ -28,7 +28,11 @@ type scenario struct {
 	clients int
 	stdio   bool
 	// named makes our server offer tools.yaml.
-	named      bool
+	named bool
+	// env holds variables for our server.
+	env []string
+	// steps is how many calls in a row each server needs for one question; 0 means 1.
+	steps      map[string]int
 	credential credential
 	target     target
 	// grownFrom names the same scenario on a tenth of the data.
@@ -43,14 +47,17 @@ type measure struct {
 
 // target holds the bounds that apply; the others are 0.
 type target struct {
-	// ratio is the least that the better rival's figure, divided by ours, may be. dbhubRatio is the same for DBHub's.
-	ratio, dbhubRatio float64
-	most, mostGrowth  float64
-	mostBytes         int
+	// ratio is the least that the better rival's figure, divided by ours, may be.
+	ratio          float64
+	max, maxGrowth float64
+	maxBytes       int
 }
 
 // asks gives, for each server that takes part, its ith call.
 type asks map[string]func(i int) call
+
+// anyRows stands for a number of rows that the server is free to choose.
+const anyRows = -1
 
 type args = map[string]any
 
@@ -90,8 +97,6 @@ func sameSQL(nth func(i int) query, servers ...string) asks {
 				c.tool = "execute_readonly_sql"
 			case toolbox:
 				c.rows = max(q.rows, q.uncapped)
-			case psql:
-				sql += fmt.Sprintf(" LIMIT %d", rowCap)
 			}
 			c.args = args{"sql": sql}
 			return c

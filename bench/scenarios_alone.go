@@ -6,10 +6,7 @@ import (
 	"strings"
 )
 
-const (
-	tablesPerPage  = 200
-	matchesPerPage = 20
-)
+const tablesPerPage = 200
 
 func describe(table string) call {
 	return call{tool: "describe_table", args: args{"table_name": table}, rows: 1, column: "tableName", value: table}
@@ -21,8 +18,8 @@ func join(from, through, to string) call {
 	return c
 }
 
-func search(words string, matches int, best string) call {
-	return call{tool: "list_tables", args: args{"search": words}, rows: matches, column: "table_name", value: best}
+func search(words, best string) call {
+	return call{tool: "list_tables", args: args{"search": words}, rows: anyRows, column: "table_name", value: best}
 }
 
 func profile(i int, table string) call {
@@ -40,13 +37,8 @@ func someTable(i, tables int) int { return 4 + i*37%(tables-3) }
 
 func searchCatalog(tables int) func(int) call {
 	return func(i int) call {
-		n, matches := someTable(i, tables), 0
-		for other := 1; other <= tables && matches < matchesPerPage; other++ {
-			if pick(other, areas...) == pick(n, areas...) || pick(other, things...) == pick(n, things...) {
-				matches++
-			}
-		}
-		return search(strings.ReplaceAll(tableName(n), "_", " "), matches, tableName(n))
+		n := someTable(i, tables)
+		return search(strings.ReplaceAll(tableName(n), "_", " "), tableName(n))
 	}
 }
 
@@ -65,6 +57,7 @@ func authenticated(nth func(int) query) []scenario {
 	both := sameSQL(nth, ours, unlocked)
 	return []scenario{
 		{name: "access-key", measure: latency, asks: both, credential: accessKey},
+		{name: "caller-role", measure: latency, asks: both, credential: callerRole},
 		{name: "oidc-token", measure: latency, asks: both, credential: oidcToken},
 	}
 }
@@ -84,7 +77,7 @@ func group(name, smaller string, data dataset, scenarios ...scenario) []scenario
 func features(chinook dataset, shrink int) []scenario {
 	onChinook := append([]scenario{
 		timed("search", func(i int) call {
-			return pick(i, search("genres", 2, "genre"), search("artist", 2, "artist"), search("billing country", 3, "invoice"))
+			return pick(i, search("genres", "genre"), search("albums by aerosmith", "album"), search("invoices by billing country", "invoice"))
 		}, target{}),
 		timed("joins", func(i int) call {
 			return pick(i, join("genre", "invoice_line", "customer"), join("artist", "album", "playlist"), join("invoice", "customer", "employee"))
@@ -98,18 +91,50 @@ func features(chinook dataset, shrink int) []scenario {
 	})...)
 
 	generated := func(name, smaller string, tables, rows int) []scenario {
-		data := newDataset(name, catalog(tables), events(rows), "ALTER TABLE event ADD PRIMARY KEY (id);")
+		data := newDataset(name, catalog(tables), events(rows), `ALTER TABLE event ADD PRIMARY KEY (id);
+			CREATE FUNCTION half(int) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN $1 / 2; END';
+			CREATE FUNCTION quarter(int) RETURNS int LANGUAGE sql AS 'SELECT half(half($1))';`)
+		// A table that comes after the setup script is open whole, so only the server hides its secret.
+		data.afterSetup = "CREATE TABLE login AS SELECT n AS id, md5(n::text) AS api_key FROM generate_series(1, 100) n;"
+		point := func(columns string) func(int) call {
+			return sameSQL(func(i int) query {
+				id := 1 + i*7919%rows
+				return query{sql: fmt.Sprintf("SELECT id, %s FROM event WHERE id = %d", columns, id), rows: 1, column: "id", value: id}
+			}, ours)[ours]
+		}
+		databases := timed("databases", func(i int) call {
+			c := point("kind")(i)
+			c.args["database"] = name
+			return c
+		}, target{})
+		databases.env = []string{"PGREADONLY_DATABASES=postgres," + name}
+		across := databases
+		across.name, across.asks = "search-databases", asks{ours: searchCatalog(tables)}
+		diagnose := timed("diagnose", func(int) call { return call{tool: "diagnose", args: args{}, rows: anyRows} }, target{max: 1000})
+		diagnose.env = []string{"PGREADONLY_DIAGNOSTICS=true"}
 		scenarios := append([]scenario{
 			timed("search", searchCatalog(tables), target{}),
 			timed("joins", joinCatalog(tables), target{}),
 			timed("profile", func(i int) call { return profile(i, "event") }, target{}),
 			timed("hint-table", func(i int) call { return hint("SELECT * FROM %s", tableName(someTable(i, tables))) }, target{}),
 			timed("hint-column", func(i int) call { return hint("SELECT %s FROM "+tableName(someTable(i, tables)), "created_at") }, target{}),
+			timed("point", point("kind"), target{}),
+			timed("own-function", point("abs(kind)"), target{}),
+			timed("schema-function", point("quarter(kind)"), target{}),
+			timed("hidden-column", sameSQL(func(i int) query {
+				return query{sql: fmt.Sprintf("SELECT api_key AS k FROM login WHERE id = %d", 1+i%100), rows: 1, column: "k", value: "[hidden]"}
+			}, ours)[ours], target{}),
+			databases, across, diagnose,
 		}, authenticated(func(i int) query {
 			id := 1 + i*7919%rows
 			return query{sql: fmt.Sprintf("SELECT * FROM event WHERE id = %d", id), rows: 1, column: "id", value: id}
 		})...)
 		scenarios[0].about = fmt.Sprintf("`%s` has %d tables, and one of %d rows", name, tables, rows)
+		for _, s := range scenarios {
+			if s.name, s.stdio, s.about = s.name+"-stdio", true, ""; s.credential == nil {
+				scenarios = append(scenarios, s)
+			}
+		}
 		return group(name, smaller, data, scenarios...)
 	}
 	const usualTables, usualRows = 200, 100_000
@@ -119,7 +144,7 @@ func features(chinook dataset, shrink int) []scenario {
 }
 
 func scale(shrink int) []scenario {
-	within := func(ms float64) target { return target{most: ms, mostGrowth: 10, mostBytes: 40_000} }
+	within := func(ms float64) target { return target{max: ms, maxGrowth: 10, maxBytes: 40_000} }
 	catalogName := func(tables int) string { return fmt.Sprintf("catalog-%d", tables) }
 	catalogOf := func(tables int, smaller string) []scenario {
 		names := []string{"account"}
@@ -131,7 +156,8 @@ func scale(shrink int) []scenario {
 			timed("describe", func(i int) call { return describe(tableName(someTable(i, tables))) }, within(100)),
 			timed("describe-hub", func(int) call { return describe("account") }, within(100)),
 			timed("list", func(i int) call { return listPage(names, i*37%max(1, tables-tablesPerPage)) }, within(250)),
-			timed("search", searchCatalog(tables), within(500)),
+			timed("search", searchCatalog(tables), within(20)),
+			scenario{name: "first-search", measure: firstCall, asks: asks{ours: searchCatalog(tables)}, target: target{max: 1000}},
 			timed("joins", joinCatalog(tables), within(500)))
 	}
 	partitions, rows := 5000/shrink, 100_000_000/shrink
@@ -144,9 +170,15 @@ func scale(shrink int) []scenario {
 			timed("describe", func(int) call { return describeParent }, within(100)),
 			timed("describe-referenced", func(int) call { return describe("sensor") }, within(100)),
 			timed("list", func(i int) call { return listPage([]string{"reading", "sensor", "site"}, i%3) }, within(250)),
-			timed("search", func(i int) call { return search(pick(i, "readings", "celsius", "measured"), 1, "reading") }, within(500)),
+			timed("search", func(i int) call { return search(pick(i, "readings", "celsius", "measured"), "reading") }, within(500)),
 			timed("joins", func(i int) call { return pick(i, join("reading", "sensor", "site"), join("site", "sensor", "reading")) }, within(500))),
-		group(onRequest, "", newDataset(onRequest, events(rows)), huge))
+		group(onRequest, "", newDataset(onRequest, events(rows), "CREATE TABLE publisher AS SELECT 1 AS id, 'Northwind Books' AS name;"), huge,
+			timed("search", func(int) call {
+				return call{tool: "list_tables", args: args{"search": "events from source 7 and northwind"}, rows: anyRows, mentions: "Northwind Books"}
+			}, target{max: 100})),
+		group(onRequest+"-catalog", "", newDataset("huge_catalog", catalog(50_000/shrink)),
+			scenario{name: "memory", about: "Peak resident, 8 clients searching", measure: peakMemory, clients: 8,
+				asks: asks{ours: searchCatalog(50_000 / shrink)}, target: target{max: 95}}))
 }
 
 func listPage(names []string, offset int) call {

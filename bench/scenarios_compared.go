@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 const (
 	rowCap  = 500
@@ -68,30 +71,56 @@ var listAsks = asks{
 	},
 }
 
+// questionAsks asks for the number of films in a category, which the question spells in lower case.
+func questionAsks() asks {
+	category := func(question int) string { return pick(question, "Horror", "Comedy", "Documentary", "Animation") }
+	answer := func(question int) query {
+		return query{rows: 1, column: "name", value: category(question), sql: "SELECT name, count(*) FROM category " +
+			"JOIN film_category USING (category_id) WHERE name = '" + category(question) + "' GROUP BY name"}
+	}
+	all := sameSQL(func(i int) query {
+		question := (i - 1) / 3
+		return pick(i-1,
+			query{rows: anyRows, column: "table_name", value: "actor", sql: "SELECT table_name, string_agg(column_name || ' ' || data_type, ', ') " +
+				"FROM information_schema.columns WHERE table_schema = 'public' GROUP BY 1 ORDER BY 1"},
+			query{rows: 1, column: "name", value: category(question), sql: "SELECT name FROM category WHERE name ILIKE '" + category(question) + "'"},
+			answer(question))
+	}, toolbox, dbhub)
+	ourAnswer := sameSQL(func(i int) query { return answer((i - 1) / 2) }, ours)[ours]
+	all[ours] = func(i int) call {
+		name := category((i - 1) / 2)
+		words := "How many films are in the " + strings.ToLower(name) + " category?"
+		return pick(i-1, call{tool: "list_tables", args: args{"search": words}, rows: anyRows, mentions: name}, ourAnswer(i))
+	}
+	return all
+}
+
 func besidePeers(data dataset) []scenario {
 	everyone := func(nth func(int) query) asks { return sameSQL(nth, ours, toolbox, dbhub) }
 	narrow, wide, point := everyone(narrowRows), everyone(wideRows), everyone(oneFilm)
 	named := asks{ours: filmByID, toolbox: filmByID}
-	nearlyLevel := target{ratio: 1 / 1.25, dbhubRatio: 10}
+	level, nearlyLevel := target{ratio: 1}, target{ratio: 0.9}
 	scenarios := []scenario{
-		{name: "http/narrow", measure: latency, asks: narrow, target: target{ratio: 2.5}, about: "500 rows of `rental`"},
-		{name: "http/wide", measure: latency, asks: wide, target: target{ratio: 2}, about: "500 rows of `film`"},
+		{name: "http/narrow", measure: latency, asks: narrow, target: target{ratio: 3}, about: "500 rows of `rental`"},
+		{name: "http/wide", measure: latency, asks: wide, target: target{ratio: 3}, about: "500 rows of `film`"},
 		{name: "http/select-all", measure: latency, asks: everyone(allRows), target: target{ratio: 3},
 			about: "`SELECT *` on 16,000 rows; Toolbox has no row cap and sends them all, the others 500"},
-		{name: "http/point-1", measure: latency, asks: point, target: nearlyLevel, about: "One film by its key"},
-		{name: "http/point-8", measure: latency, asks: point, clients: 8, target: nearlyLevel, about: "8 clients"},
+		{name: "http/point-1", measure: latency, asks: point, target: level, about: "One film by its key"},
+		{name: "http/point-8", measure: latency, asks: point, clients: 8, target: level, about: "8 clients"},
 		{name: "http/named-1", measure: latency, asks: named, named: true, target: nearlyLevel,
 			about: "The same as a named query; the launcher gives DBHub none"},
 		{name: "http/named-8", measure: latency, asks: named, named: true, clients: 8, target: nearlyLevel, about: "8 clients"},
-		{name: "http/round-trips", measure: roundTrips, asks: point, target: target{most: 1},
+		{name: "http/round-trips", measure: roundTrips, asks: point, target: target{max: 1},
 			about: "Round trips for a new query after 2 s idle, 20 ms from the database"},
-		{name: "http/describe", measure: latency, asks: describeAsks, target: target{ratio: 1},
+		{name: "http/question", measure: roundTrips, asks: questionAsks(), steps: map[string]int{ours: 2, toolbox: 3, dbhub: 3}, target: target{max: 4},
+			about: "A whole question, 20 ms from the database: our search and query; the peers' catalog query, value lookup and query"},
+		{name: "http/describe", measure: latency, asks: describeAsks, target: target{ratio: 1.5},
 			about: "7 tables in turn; Toolbox `list_tables` with `table_names`, DBHub `search_objects` with `detail_level: full`"},
 		{name: "http/list", measure: latency, asks: listAsks, target: target{ratio: 1},
 			about: "No argument to vary; the peers give names only: Toolbox `list_tables` with `output_format: simple`, DBHub `search_objects`"},
-		{name: "stdio/narrow", measure: latency, asks: narrow, stdio: true, target: target{ratio: 2.5}},
-		{name: "stdio/wide", measure: latency, asks: wide, stdio: true, target: target{ratio: 2}},
-		{name: "stdio/point", measure: latency, asks: point, stdio: true, target: nearlyLevel},
+		{name: "stdio/narrow", measure: latency, asks: narrow, stdio: true, target: target{ratio: 3}},
+		{name: "stdio/wide", measure: latency, asks: wide, stdio: true, target: target{ratio: 3}},
+		{name: "stdio/point", measure: latency, asks: point, stdio: true, target: level},
 		{name: "stdio/start-to-initialize", measure: startToHandshake, asks: point, stdio: true, target: target{ratio: 3},
 			about: "From exec to the answer to `initialize`, without the launcher"},
 		{name: "stdio/start-to-query", measure: startToQuery, asks: point, stdio: true, target: target{ratio: 3},
@@ -106,24 +135,4 @@ func besidePeers(data dataset) []scenario {
 		scenarios[i].data = data
 	}
 	return scenarios
-}
-
-func besidePsql(shrink int) []scenario {
-	rows := 5_000_000 / shrink
-	data := newDataset("events", events(rows))
-	aggregate := func(i int) query {
-		skipped := i % 1000
-		return query{sql: fmt.Sprintf("SELECT kind, count(*) AS n, sum(amount) FROM event WHERE id > %d GROUP BY kind ORDER BY kind", 100*skipped),
-			rows: 100, column: "n", value: rows/100 - skipped}
-	}
-	top := func(i int) query {
-		highest := rows - 1 - i%1000
-		return query{sql: fmt.Sprintf("SELECT * FROM event WHERE amount <= %d ORDER BY amount DESC", highest),
-			rows: rowCap, column: "amount", value: highest}
-	}
-	about := fmt.Sprintf("%d rows; psql stays connected, and only it is given `LIMIT 500`", rows)
-	return []scenario{
-		{name: "big/aggregate", data: data, measure: parallelLatency, asks: sameSQL(aggregate, ours, psql), target: target{ratio: 1 / 1.1}, about: about},
-		{name: "big/top-n", data: data, measure: parallelLatency, asks: sameSQL(top, ours, psql), target: target{ratio: 1 / 1.1}, about: about},
-	}
 }

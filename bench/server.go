@@ -22,10 +22,10 @@ type server struct {
 
 	version string
 	started time.Time
-	// greeted is how long after its start a server on pipes answered initialize.
-	greeted time.Duration
-	pipes   *pipeClient
-	exited  chan struct{}
+	// initialized is how long after its start a server on pipes answered initialize.
+	initialized time.Duration
+	pipes       *pipeClient
+	exited      chan struct{}
 	// asked counts calls, so that each has new arguments.
 	asked int
 }
@@ -52,7 +52,7 @@ func (s *server) launch(ctx context.Context, folder string) error {
 		_ = s.cmd.Wait() // It is killed, or its log says why it ended.
 		close(s.exited)
 	}()
-	if err := s.greet(ctx); err != nil {
+	if err := s.awaitReady(ctx); err != nil {
 		s.stop()
 		output, _ := os.ReadFile(log.Name())
 		return fmt.Errorf("starting %s: %w\n%s", s.who, err, tail(output))
@@ -70,13 +70,13 @@ func (s *server) openPipes() error {
 	return err
 }
 
-func (s *server) greet(ctx context.Context) (err error) {
+func (s *server) awaitReady(ctx context.Context) (err error) {
 	if s.who == psql {
 		return nil
 	}
 	if s.pipes != nil {
 		s.version, err = s.pipes.handshake()
-		s.greeted = time.Since(s.started)
+		s.initialized = time.Since(s.started)
 		return err
 	}
 	for {

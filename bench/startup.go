@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	startToHandshake = startTo(func(s *server, _ exchange) time.Duration { return s.greeted })
+	startToHandshake = startTo(func(s *server, _ exchange) time.Duration { return s.initialized })
 	startToQuery     = startTo(func(s *server, first exchange) time.Duration { return first.sent.Add(first.took).Sub(s.started) })
 )
 

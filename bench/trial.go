@@ -122,6 +122,7 @@ func (t *trial) prepareOurs(ctx context.Context, s *server, databasePort int) er
 		}
 		s.cmd.Env = []string{"PGREADONLY_CONFIG=" + path, fmt.Sprint("BENCH_PORT=", databasePort), "BENCH_PASSWORD=" + t.readerPassword}
 	}
+	s.cmd.Env = append(s.cmd.Env, t.env...)
 	if t.credential == nil || s.who == unlocked {
 		return nil
 	}

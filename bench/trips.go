@@ -12,7 +12,7 @@ import (
 const (
 	distance = 20 * time.Millisecond
 	// A count does not vary as a time does, and each round waits for seconds.
-	mostTripRounds = 3
+	maxTripRounds = 3
 )
 
 var roundTrips = measure{"RT", (*trial).countRoundTrips}
@@ -32,25 +32,32 @@ func (t *trial) countRoundTrips(ctx context.Context) error {
 		}
 		servers, relays[who] = append(servers, s), r
 	}
-	if err := t.callEach(servers); err != nil {
-		return err
+	for _, s := range servers {
+		if _, err := t.askQuestion(s); err != nil {
+			return err
+		}
 	}
 	trips, times := map[string][]float64{}, map[string][]float64{}
-	for range min(t.rounds, mostTripRounds) {
+	for range min(t.rounds, maxTripRounds) {
 		if err := idle(ctx); err != nil {
 			return err
 		}
 		for _, s := range servers {
 			before := relays[s.who].RoundTrips()
-			e, err := t.callOnce(s)
+			took, err := t.askQuestion(s)
 			if err != nil {
 				return err
 			}
 			trips[s.who] = append(trips[s.who], float64(relays[s.who].RoundTrips()-before))
-			times[s.who] = append(times[s.who], milliseconds(e.took))
+			times[s.who] = append(times[s.who], milliseconds(took))
 		}
 	}
 	t.record(trips)
 	t.noteEach("ms", times)
 	return nil
+}
+
+func (t *trial) askQuestion(s *server) (time.Duration, error) {
+	_, took, err := t.batch(s, max(t.steps[s.who], 1))
+	return took, err
 }
