@@ -19,7 +19,9 @@ type Statement struct {
 	explain    bool
 	generic    bool
 	parameters int
-	calls      []Call
+	// limit is the number in a LIMIT that ends the text, plus one.
+	limit int
+	calls []Call
 }
 
 // Text returns the original text up to any closing semicolon, so offsets into one hold for the other.
@@ -31,6 +33,9 @@ func (s Statement) IsExplain() bool { return s.explain }
 
 // IsGenericPlan reports whether the statement is an EXPLAIN (GENERIC_PLAN), whose placeholders take no values.
 func (s Statement) IsGenericPlan() bool { return s.generic }
+
+// StopsWithin reports whether the statement ends in a LIMIT of its own that is at most so many rows.
+func (s Statement) StopsWithin(rows int) bool { return 0 < s.limit && s.limit <= rows+1 }
 
 // Parameters returns the highest n of any $n.
 func (s Statement) Parameters() int { return s.parameters }
@@ -103,6 +108,11 @@ func parse(text string) (*parser, error) {
 func (p *parser) statement() Statement {
 	statement := Statement{text: p.text, explain: p.at(p.skipOpening(0)).keyword() == "explain"}
 	statement.generic = statement.explain && slices.ContainsFunc(p.tokens[:p.queryStart()], func(t token) bool { return t.value == "generic_plan" })
+	if last := p.at(len(p.tokens) - 1); p.at(len(p.tokens)-2).keyword() == "limit" {
+		if n, err := strconv.ParseInt(p.text[last.start:last.end], 10, 32); err == nil {
+			statement.limit = int(n) + 1
+		}
+	}
 	for _, t := range p.tokens {
 		if t.kind == parameter {
 			n, _ := strconv.Atoi(t.value) // On overflow it gives the largest int.

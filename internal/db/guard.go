@@ -73,6 +73,7 @@ func (s *Session) guard(subject subject) (steps []step) {
 	if !subject.reviewed {
 		reach.names = append(reach.names, subject.names...)
 	}
+	s.runsSchemaCode = s.runsSchemaCode || len(reach.versions) > 0
 	versions := Array(reach.versions)
 	if calls := append(reach.calls, subject.calls...); len(calls) > 0 {
 		steps = unshadowed(step{sql: checkFunctions, args: append(s.callArguments(calls), versions), reuse: true, explain: s.explainCheck(subject)})

@@ -103,7 +103,7 @@ func genericPlan(statement sqlguard.Statement) (open []step, fetch step) {
 func capped(statement sqlguard.Statement, maxRows int) step {
 	text := statement.Text()
 	prefix, suffix := "WITH capped AS MATERIALIZED (", "\n) SELECT * FROM capped LIMIT "+strconv.Itoa(maxRows+1)
-	if statement.IsExplain() {
+	if statement.IsExplain() || statement.StopsWithin(maxRows+1) {
 		prefix, suffix = "", ""
 	}
 	return step{sql: prefix + text + suffix, onUserData: true, explain: locateIn(text, len(prefix))}

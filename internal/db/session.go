@@ -42,6 +42,8 @@ type Session struct {
 	namingLocks bool
 	// approved is what this session has vetted.
 	approved reach
+	// runsSchemaCode means that a statement has named a function of the schema, or a view that is not plain.
+	runsSchemaCode bool
 	// unstopped counts the backends that did not stop when told to, and is nil if all did.
 	unstopped *sync.WaitGroup
 }

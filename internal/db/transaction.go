@@ -11,27 +11,30 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-var (
-	rollback = step{sql: "ROLLBACK"}
-	// A view, a policy or a function may take a session-level advisory lock, or run PREPARE and so replace a statement
-	// that we keep. This runs outside the read-only transaction, so it is never among those.
-	cleanUp = step{
-		sql: "SELECT pg_catalog.pg_advisory_unlock_all(), EXISTS (SELECT FROM pg_catalog.pg_prepared_statement() WHERE from_sql)",
-		read: firstRow(func(conn *connection, row [][]byte) error {
+var rollback = step{sql: "ROLLBACK"}
+
+// cleanUp follows the rollback, since a view, a policy or a function may take a session-level advisory lock, or run
+// PREPARE and so replace a statement that we keep. This one is kept too only where nothing that is known to run could
+// set out to forge it.
+func (s *Session) cleanUp() step {
+	return step{
+		sql:   "SELECT pg_catalog.pg_advisory_unlock_all(), EXISTS (SELECT FROM pg_catalog.pg_prepared_statement() WHERE from_sql)",
+		reuse: !s.runsSchemaCode && s.identity.Role == "" && len(s.pool.config.AllowFunctions) == 0,
+		read: func(conn *connection, rows *pgconn.ResultReader) error {
 			// The error has the connection closed. Behind a pooler that would not help.
-			if string(row[1]) == "t" && conn.state.direct {
+			if conn.state.direct && (!rows.NextRow() || len(rows.Values()) != 2 || string(rows.Values()[1]) != "f") {
 				return errors.New("a function left a prepared statement")
 			}
 			return nil
-		}),
+		},
 	}
-)
+}
 
 // closing returns the steps that end a transaction. After an error PostgreSQL skips to the next Sync, so the rollback
 // must stand behind one. Our own SQL hardly ever fails, and when it does, closing the connection rolls back.
-func closing(steps []step) []step {
+func (s *Session) closing(steps []step) []step {
 	if slices.ContainsFunc(steps, func(s step) bool { return s.onUserData }) {
-		return []step{syncPoint, rollback, cleanUp}
+		return []step{syncPoint, rollback, s.cleanUp()}
 	}
 	return []step{rollback}
 }
@@ -45,7 +48,7 @@ func (s *Session) transact(ctx context.Context, steps ...step) error {
 		}
 		conn, started := s.newConnection(pooled), time.Now()
 		all := append(s.opening(conn), steps...)
-		err = conn.run(ctx, append(all, closing(steps)...), len(all))
+		err = conn.run(ctx, append(all, s.closing(steps)...), len(all))
 		if conn.unstopped && !s.unwatched {
 			s.keepSlotUntilEnd(conn.pid)
 		}

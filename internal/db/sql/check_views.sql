@@ -3,7 +3,7 @@
 -- view, a user's function, set_config, and the functions behind pg_stat_activity and table_to_xml's family.
 -- This runs before every query with any search path, so it is short and all is qualified.
 SELECT pg_catalog.concat('<<view>>', c.relkind)::integer
-FROM pg_catalog.unnest($1::pg_catalog.name[]) AS named, LATERAL (
+FROM pg_catalog.unnest((SELECT $1::pg_catalog.name[])) AS named, LATERAL (
   SELECT * FROM pg_catalog.pg_class
   WHERE relname OPERATOR(pg_catalog.=) named AND relkind OPERATOR(pg_catalog.=) ANY ('{v,m}') AND oid OPERATOR(pg_catalog.>=) 16384
   OFFSET 0) c

@@ -3,6 +3,7 @@ package faults_test
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -32,6 +33,9 @@ func TestRowsStopAtTheLimit(t *testing.T) {
 		c := connected(t, append(flags, d.Reader.URL)...)
 		for _, rows := range []int{limit, limit + 1} {
 			page := c.SQL(t, fmt.Sprintf("SELECT generate_series(1, %d)", rows)).Page(t)
+			if own := c.SQL(t, fmt.Sprintf("SELECT generate_series(1, 9999) LIMIT %d", rows)).Page(t); !reflect.DeepEqual(own, page) {
+				t.Errorf("a LIMIT of %d gave %d rows, truncated %v", rows, len(own.Rows), own.Truncated)
+			}
 			if len(page.Rows) != limit || page.RowLimit != limit || page.Truncated != (rows > limit) || page.Truncated != (page.Note != "") {
 				t.Errorf("%d rows gave %d of at most %d, truncated %v, note %q", rows, len(page.Rows), page.RowLimit, page.Truncated, page.Note)
 			}
