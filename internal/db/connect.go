@@ -21,9 +21,6 @@ var (
 	settingsSQL string
 )
 
-// SetupCommand makes a role that is fit for this program.
-const SetupCommand = "pgreadonly setup URL"
-
 // connState is what we know of one connection.
 type connState struct {
 	// direct means that no pooler is in between, so settings and prepared statements last as long as the connection.

@@ -98,12 +98,6 @@ func (s *Session) FetchQualified(ctx context.Context, reads ...Read) error {
 	return s.transact(ctx, steps...)
 }
 
-// Collect is Fetch for one Select.
-func Collect[T any](ctx context.Context, s *Session, statement sqlguard.Statement) (rows []T, err error) {
-	err = s.Fetch(ctx, Select(&rows, statement))
-	return rows, err
-}
-
 // requiredOf returns the subjects of the guard among the reads that may not fail.
 func requiredOf(reads []Read) (subjects []subject) {
 	for _, read := range reads {

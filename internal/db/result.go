@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strconv"
 	"sync"
+
+	"github.com/pgreadonly/pgreadonly/internal/jsonstring"
 )
 
 // Layout says how rows are written and where they stop.
@@ -87,7 +89,7 @@ func (r *Result) start(types []*Type) {
 		return
 	}
 	for i, name := range r.Columns {
-		r.json = AppendString(AppendString(r.json[:0], name), types[i].Name)
+		r.json = jsonstring.Append(jsonstring.Append(r.json[:0], name), types[i].Name)
 		r.room -= len(r.json) + len(",,")
 	}
 	r.json = r.json[:0]
@@ -107,7 +109,7 @@ func objectKeys(columns []string) []string {
 			_, clash = taken[key]
 		}
 		taken[key] = true
-		keys[i] = string(AppendString(nil, key)) + ":"
+		keys[i] = string(jsonstring.Append(nil, key)) + ":"
 	}
 	return keys
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgreadonly/pgreadonly/internal/jsonstring"
 	"github.com/pgreadonly/pgreadonly/internal/secret"
 )
 
@@ -118,7 +119,7 @@ func MaskKeys(document []byte, hides func(key string, value []byte) bool) (_ []b
 		key, isString := token.(string)
 		rest, isKey := bytes.CutPrefix(bytes.TrimLeft(document[decoder.InputOffset():], " \t\r\n"), []byte(":"))
 		if rest = bytes.TrimLeft(rest, " \t\r\n"); isString && isKey && len(rest) > 0 && hides(key, rest) {
-			out = AppendString(append(out, document[copied:len(document)-len(rest)]...), secret.Placeholder)
+			out = jsonstring.Append(append(out, document[copied:len(document)-len(rest)]...), secret.Placeholder)
 			if decoder.Decode(new(json.RawMessage)) != nil {
 				return append(out, CutMark...), true
 			}

@@ -3,6 +3,8 @@ package db
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/pgreadonly/pgreadonly/internal/jsonstring"
 )
 
 // form is the way that a type's text becomes JSON.
@@ -40,7 +42,7 @@ func (t *Type) AppendJSON(dst, text []byte) []byte {
 	case arrayForm:
 		return t.appendArray(dst, text)
 	}
-	return AppendString(dst, text)
+	return jsonstring.Append(dst, text)
 }
 
 // AppendCut is AppendJSON, except that text longer than limit characters becomes a string that ends in CutMark.
@@ -49,7 +51,7 @@ func (t *Type) AppendCut(dst, text []byte, limit int) (_ []byte, cut bool) {
 	if end == len(text) {
 		return t.AppendJSON(dst, text), false
 	}
-	dst = AppendString(dst, text[:end])
+	dst = jsonstring.Append(dst, text[:end])
 	return append(dst[:len(dst)-1], CutMark+`"`...), true
 }
 
@@ -109,27 +111,4 @@ func (t *Type) appendArray(dst, text []byte) []byte {
 		}
 	}
 	return dst
-}
-
-// escapes holds JSON's escape for each byte that needs one.
-var escapes = func() (table [256]string) {
-	const hex = "0123456789abcdef"
-	for c := range 0x20 {
-		table[c] = `\u00` + hex[c>>4:][:1] + hex[c&15:][:1]
-	}
-	table['"'], table['\\'], table['\n'], table['\r'], table['\t'] = `\"`, `\\`, `\n`, `\r`, `\t`
-	return table
-}()
-
-// AppendString appends UTF-8 text as a JSON string. encoding/json would allocate for each value.
-func AppendString[Text string | []byte](dst []byte, text Text) []byte {
-	dst = append(dst, '"')
-	plain := 0
-	for i := range len(text) {
-		if c := text[i]; c < 0x20 || c == '"' || c == '\\' {
-			dst = append(append(dst, text[plain:i]...), escapes[c]...)
-			plain = i + 1
-		}
-	}
-	return append(append(dst, text[plain:]...), '"')
 }

@@ -167,7 +167,9 @@ func (in *inference) byName(t *named, column *schema.Column, r reference) (to *t
 	return nil, false
 }
 
-func (t *named) isKey(column *schema.Column) bool { return slices.Equal(t.PrimaryKey, []string{column.Name}) }
+func (t *named) isKey(column *schema.Column) bool {
+	return slices.Equal(t.PrimaryKey, []string{column.Name})
+}
 
 // extends reports whether a table's primary key refers to the target, as profile.user_id does. It must plainly name
 // the other table, and not be named for its own as well, as address.address_id and old_address.address_id both are.

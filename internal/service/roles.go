@@ -13,16 +13,19 @@ func (s Settings) HasRoles() bool {
 	return len(s.Source.Roles.ByCaller) > 0 || s.Source.Roles.Claim != ""
 }
 
+func (s *runningServer) takesTokens(file *toolfile.File) bool {
+	return s.Authentication.OIDCIssuer != "" ||
+		slices.ContainsFunc(file.AuthServices, func(service toolfile.AuthService) bool { return service.MCPEnabled })
+}
+
 // checkRoles refuses a mapping of callers to roles that no request could use.
 func (s *runningServer) checkRoles(authenticator *auth.Authenticator, file *toolfile.File) error {
-	takesTokens := s.Authentication.OIDCIssuer != "" ||
-		slices.ContainsFunc(file.AuthServices, func(service toolfile.AuthService) bool { return service.MCPEnabled })
 	switch {
 	case !s.HasRoles():
 	case s.Stdio:
 		return errors.New("--caller-roles and --role-claim need HTTP, since stdio carries no credential; " +
 			"for stdio, put the caller's own role in the URL")
-	case s.Source.Roles.Claim != "" && !takesTokens:
+	case s.Source.Roles.Claim != "" && !s.takesTokens(file):
 		return errors.New("--role-claim needs tokens: set --oidc-issuer, or an auth service with mcpEnabled")
 	case !authenticator.Required():
 		return errors.New("--caller-roles needs authentication by this server: set " + AccessKeysVariable +

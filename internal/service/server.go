@@ -116,6 +116,7 @@ func (s *runningServer) apply(content []byte) error {
 	if err := s.checkRoles(authenticator, file); err != nil {
 		return err
 	}
+	s.Source.SeveralCallers = len(s.authenticator.keys) > 1 || s.takesTokens(file) || len(file.AuthServices) > 0
 	config, err := s.configure(file, authenticator.Required() || s.Authentication.AllowUnauthenticated)
 	if err != nil {
 		return err

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxQueued is how many calls of one caller may wait.
-	maxQueued = 1000
+	// maxQueued is how many calls of one caller may wait. Each holds about 50 KB.
+	maxQueued = 400
 	// limitMemory is how long a refusal for too many connections lowers the admission's size.
 	limitMemory = 30 * time.Second
 	// maxYields is how often a call tries again when PostgreSQL allows no connection at all. Attempts made together
@@ -56,8 +56,8 @@ type slot struct {
 	yields    int
 }
 
-func newAdmission(size int) *admission {
-	return &admission{size: size, callers: map[callerKey]*share{}}
+func newAdmission(size int, shared bool) *admission {
+	return &admission{size: size, shared: shared, callers: map[callerKey]*share{}}
 }
 
 func (a *admission) newSlot(database, caller string) *slot {

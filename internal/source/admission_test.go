@@ -21,8 +21,7 @@ func enter(t *testing.T, a *admission, caller string) *slot {
 
 func TestALoneCallerGetsEverySlotAndOneOfSeveralNeverTheLast(t *testing.T) {
 	for shared, want := range map[bool]int{false: 8, true: 6} {
-		a := newAdmission(8)
-		a.shared = shared
+		a := newAdmission(8, shared)
 		for range 20 {
 			enter(t, a, "flood")
 		}
@@ -33,7 +32,7 @@ func TestALoneCallerGetsEverySlotAndOneOfSeveralNeverTheLast(t *testing.T) {
 }
 
 func TestCallersTakeTurns(t *testing.T) {
-	a := newAdmission(1)
+	a := newAdmission(1, false)
 	var slots []*slot
 	for _, caller := range []string{"a", "a", "a", "a", "b", "b", "c"} {
 		slots = append(slots, enter(t, a, caller))
@@ -50,7 +49,7 @@ func TestCallersTakeTurns(t *testing.T) {
 }
 
 func TestAQueueIsBounded(t *testing.T) {
-	a := newAdmission(1)
+	a := newAdmission(1, false)
 	for range maxQueued + 1 {
 		enter(t, a, "")
 	}
@@ -64,8 +63,7 @@ func TestInAnyOrderNoSlotIsLostOverdrawnOrLeftIdle(t *testing.T) {
 	cancel()
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		a := newAdmission(1 + random.IntN(8))
-		a.shared = seed%2 == 0
+		a := newAdmission(1+random.IntN(8), seed%2 == 0)
 		var slots []*slot
 		for step := 0; step < 200 || len(slots) > 0; step++ {
 			if step < 200 && (len(slots) == 0 || random.IntN(5) < 3) {

@@ -14,6 +14,8 @@ import (
 type Config struct {
 	db.Config
 	Roles Roles
+	// SeveralCallers keeps the last connections for callers who hold none.
+	SeveralCallers bool
 }
 
 var remedies = db.Remedies{
@@ -39,7 +41,7 @@ func Open(name string, config Config) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Name: name, config: config, pool: pool, admission: newAdmission(config.PoolSize)}, nil
+	return &Source{Name: name, config: config, pool: pool, admission: newAdmission(config.PoolSize, config.SeveralCallers)}, nil
 }
 
 // Sibling returns the source of another database on the same server, named for it. The two share their connections'
@@ -67,9 +69,6 @@ func (s *Source) As(caller auth.Caller) (*Session, error) {
 	identity, err := s.config.Roles.identityOf(caller, s.config.Address.Pool.ConnConfig.User)
 	if err != nil {
 		return nil, err
-	}
-	if caller.Bearer != nil || caller.HasKey && len(s.config.Roles.KeyNames) > 1 {
-		s.admission.markShared()
 	}
 	return s.session(identity, caller.ID()), nil
 }

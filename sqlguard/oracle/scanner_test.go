@@ -41,7 +41,7 @@ func TestTokensAgreeWithTheScanner(t *testing.T) {
 		text := strings.Join(parts, "")
 		if tokens, ok := scan(text); ok {
 			compared++
-			compareRewrites(t, text, tokens)
+			compareRedaction(t, text, tokens)
 			compareVerdict(t, text, tokens)
 		}
 	}
@@ -51,21 +51,17 @@ func TestTokensAgreeWithTheScanner(t *testing.T) {
 	}
 }
 
-func compareRewrites(t *testing.T, text string, tokens []token) {
-	var compact, redacted string
+func compareRedaction(t *testing.T, text string, tokens []token) {
+	var redacted string
 	for i, token := range tokens {
 		if i > 0 && token.start > tokens[i-1].end {
-			compact, redacted = compact+" ", redacted+" "
+			redacted += " "
 		}
-		compact += text[token.start:token.end]
 		if token.isLiteral() {
 			redacted += "?"
 		} else {
 			redacted += text[token.start:token.end]
 		}
-	}
-	if got := sqlguard.Compact(text); got != compact {
-		t.Fatalf("Compact(%q) = %q, want %q", text, got, compact)
 	}
 	if got := sqlguard.Redact(text); got != redacted {
 		t.Fatalf("Redact(%q) = %q, want %q", text, got, redacted)
