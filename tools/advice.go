@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	undefinedTable    = "42P01"
-	undefinedColumn   = "42703"
-	undefinedFunction = "42883"
-	undefinedSchema   = "3F000"
-	syntaxError       = "42601"
-	noPrivilege       = "42501"
+	undefinedTable     = "42P01"
+	undefinedColumn    = "42703"
+	undefinedFunction  = "42883"
+	undefinedParameter = "42P02"
+	undefinedSchema    = "3F000"
+	syntaxError        = "42601"
+	noPrivilege        = "42501"
 	// statementErrors is a class of SQLSTATE.
 	statementErrors = "42"
 )
@@ -56,6 +57,8 @@ func (c *call) fixFor(ctx context.Context, raised *db.SQLError, statement sqlgua
 		return c.suggestLabel(ctx, raised.Message)
 	case raised.Code == noPrivilege:
 		return c.suggestReadable(ctx, statement)
+	case raised.Code == undefinedParameter && statement.IsGenericPlan():
+		return "EXPLAIN's option generic_plan needs PostgreSQL 16. Write the values into the SQL."
 	case raised.Code == undefinedSchema:
 		return c.suggestSchema(ctx, statement.NameAt(raised.Offset))
 	case !strings.HasPrefix(raised.Code, statementErrors) || raised.InternalQuery != "":
