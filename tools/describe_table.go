@@ -41,7 +41,7 @@ func (c *call) describe(ctx context.Context, argument string) ([]string, error) 
 		tables[i] = table.Qualified
 	}
 	c.record.Table = strings.Join(tables, ", ")
-	room := min(mostCatalogBytes, c.limits.MaxBytes)
+	room := min(maxCatalogBytes, c.limits.MaxBytes)
 	for limit := catalog.MaxDescribed; limit > 0; limit = limit * 3 / 4 {
 		reply := (&describedWriter{limit: limit}).write(described)
 		if text := encode(reply); len(text) <= room {

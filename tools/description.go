@@ -13,8 +13,8 @@ import (
 // Described is the reply of describe_table.
 type Described struct {
 	Tables    []DescribedTable    `json:"tables"`
-	Functions []describedFunction `json:"functions,omitempty"`
-	Joins     []describedJoin     `json:"joins,omitempty"`
+	Functions []DescribedFunction `json:"functions,omitempty"`
+	Joins     []DescribedJoin     `json:"joins,omitempty"`
 	Truncated bool                `json:"truncated,omitempty"`
 	Note      string              `json:"note,omitempty"`
 }
@@ -73,7 +73,8 @@ type describedKey struct {
 	ReferencedColumns []string `json:"referencedColumns"`
 }
 
-type describedFunction struct {
+// DescribedFunction is one signature of a function.
+type DescribedFunction struct {
 	Name      string `json:"name"`
 	Kind      string `json:"kind,omitempty"`
 	Arguments string `json:"arguments"`
@@ -81,7 +82,8 @@ type describedFunction struct {
 	Comment   string `json:"comment,omitempty"`
 }
 
-type describedJoin struct {
+// DescribedJoin holds the ways from the first table to another.
+type DescribedJoin struct {
 	To    string          `json:"to"`
 	Paths []describedPath `json:"paths,omitempty"`
 	Note  string          `json:"note,omitempty"`
@@ -170,12 +172,12 @@ func (w *describedWriter) column(c catalog.Column) DescribedColumn {
 	return column
 }
 
-func (w *describedWriter) function(f catalog.FunctionDescription) describedFunction {
-	return describedFunction{f.SQL, f.Kind, w.text("arguments", f.Arguments, 60), w.text("returns", f.Result, 60), w.text("comment", f.Comment, 60)}
+func (w *describedWriter) function(f catalog.FunctionDescription) DescribedFunction {
+	return DescribedFunction{f.SQL, f.Kind, w.text("arguments", f.Arguments, 60), w.text("returns", f.Result, 60), w.text("comment", f.Comment, 60)}
 }
 
-func writeJoin(from string, join catalog.Join) describedJoin {
-	written := describedJoin{To: join.To}
+func writeJoin(from string, join catalog.Join) DescribedJoin {
+	written := DescribedJoin{To: join.To}
 	for _, path := range join.Paths {
 		path.Multiplies = append([]string{}, path.Multiplies...)
 		written.Paths = append(written.Paths, describedPath(path))

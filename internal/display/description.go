@@ -7,7 +7,11 @@ import (
 	"github.com/pgreadonly/pgreadonly/tools"
 )
 
-type description tools.Described
+type description struct {
+	Tables    []tools.DescribedTable
+	Functions []tools.DescribedFunction
+	Joins     []tools.DescribedJoin
+}
 
 func (d description) write(out *strings.Builder) {
 	for i, table := range d.Tables {
