@@ -3,13 +3,7 @@ package catalog
 import (
 	"container/list"
 	"sync"
-	"sync/atomic"
 )
-
-// OnCacheChange, if set at start-up, is told how many bytes are remembered of all databases together.
-var OnCacheChange func(bytes int64)
-
-var cachedBytes atomic.Int64
 
 // cache keeps the values that were used last, up to a number of bytes. The newest stays even if it is larger.
 type cache[K comparable, V any] struct {
@@ -46,14 +40,10 @@ func (c *cache[K, V]) put(key K, value V, bytes int) {
 	if c.byKey == nil {
 		c.byKey = map[K]*list.Element{}
 	}
-	before := c.bytes
 	c.remove(c.byKey[key])
 	c.byKey[key] = c.byUse.PushFront(&cached[K, V]{key, value, bytes + overhead})
 	for c.bytes += bytes + overhead; c.bytes > c.maxBytes && c.byUse.Len() > 1; {
 		c.remove(c.byUse.Back())
-	}
-	if total := cachedBytes.Add(int64(c.bytes - before)); OnCacheChange != nil {
-		OnCacheChange(total)
 	}
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
@@ -65,7 +66,7 @@ func (r *ranker) choose(matching []document) (picks []pick, best float64) {
 			break
 		}
 		for _, p := range n.picks {
-			p.Needed = i == 0 && (p.Score >= minNeeded || p.joined && r.whole[p.document])
+			p.Needed = i == 0 && (p.Score >= minNeeded || r.whole[p.document] && (p.joined || r.isNamedFor(p.seed, p.document)))
 			// A table that the question names comes before one that has several of its words, unless that is what was typed.
 			if p.Needed && r.whole[p.document] && (!r.Question.keywords || r.covered[n.picks[0].document] < allOfName) {
 				p.Score += n.picks[0].Score
@@ -81,6 +82,12 @@ func (r *ranker) choose(matching []document) (picks []pick, best float64) {
 		return seen[p.document] || p.Score < minShown*min(best, 1)
 	})
 	return picks[:min(len(picks), maxPicks)], best
+}
+
+// isNamedFor reports whether one table's name holds that of another in its schema.
+func (r *ranker) isNamedFor(relative, named document) bool {
+	a, b := r.table(relative), r.table(named)
+	return a != nil && b != nil && a.Schema == b.Schema && strings.Contains(a.Name, b.Name)
 }
 
 // candidates returns the tables near the seed, and the best matches of its schema and of all.
