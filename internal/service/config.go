@@ -41,10 +41,10 @@ func (c *Config) source(name string) *source.Source {
 	return c.Sources[slices.IndexFunc(c.Sources, func(s *source.Source) bool { return s.Name == name })]
 }
 
-// configure opens the sources and makes the tools. authenticated means that the server or a gateway tells callers apart.
-func (s *service) configure(file *toolfile.File, authenticated bool) (*Config, error) {
+// configure opens the sources and makes the tools.
+func (s *service) configure(file *toolfile.File, config source.Config) (*Config, error) {
 	c := &Config{File: file, groups: groups{}, toolsets: map[string]transport.Toolset{}}
-	if err := s.fill(c, authenticated); err != nil {
+	if err := s.fill(c, config); err != nil {
 		s.discard(c)
 		return nil, err
 	}
@@ -54,10 +54,9 @@ func (s *service) configure(file *toolfile.File, authenticated bool) (*Config, e
 // discard retires the sources that only a config which will not be served has asked for.
 func (s *service) discard(c *Config) { c.groups.without(s.serving()).retire() }
 
-func (s *service) fill(c *Config, authenticated bool) error {
-	config := s.Source
+func (s *service) fill(c *Config, config source.Config) error {
 	// Callers must not read each other's literals, nor get round the redaction in diagnose.
-	config.RefuseActivity = authenticated || len(c.File.AuthServices) > 0 || s.Diagnostics || slices.ContainsFunc(c.File.Tools, monitors)
+	config.RefuseActivity = config.RefuseActivity || len(c.File.AuthServices) > 0 || s.Diagnostics || slices.ContainsFunc(c.File.Tools, monitors)
 	if err := s.openSources(c, config); err != nil {
 		return err
 	}

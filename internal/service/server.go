@@ -116,8 +116,10 @@ func (s *runningServer) apply(content []byte) error {
 	if err := s.checkRoles(authenticator, file); err != nil {
 		return err
 	}
-	s.Source.SeveralCallers = len(s.authenticator.keys) > 1 || s.takesTokens(file) || len(file.AuthServices) > 0
-	config, err := s.configure(file, authenticator.Required() || s.Authentication.AllowUnauthenticated)
+	forCallers := s.Source
+	forCallers.RefuseActivity = authenticator.Required() || s.Authentication.AllowUnauthenticated
+	forCallers.SeveralCallers = len(s.authenticator.keys) > 1 || s.takesTokens(file) || len(file.AuthServices) > 0
+	config, err := s.configure(file, forCallers)
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func Load(settings Settings) (_ *Config, closeSources func(), _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	config, err := s.configure(file, false)
+	config, err := s.configure(file, s.Source)
 	if err != nil {
 		return nil, nil, err
 	}

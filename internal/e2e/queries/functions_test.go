@@ -22,8 +22,8 @@ const wrappers = `
 	CREATE FUNCTION step(text, int) RETURNS text LANGUAGE sql AS 'SELECT set_tenant($2)';
 	CREATE AGGREGATE by_aggregate(int) (SFUNC = step, STYPE = text);
 	CREATE FUNCTION hashes(int) RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT min(passwd) FROM pg_shadow); END';
-	CREATE DOMAIN snippet AS varchar;
-	CREATE FUNCTION run(snippet[]) RETURNS int LANGUAGE plpgsql AS 'BEGIN EXECUTE $1[1]; RETURN 1; END'`
+	CREATE DOMAIN snippet AS varchar; CREATE TYPE script AS (id int, lines snippet[]);
+	CREATE FUNCTION run(script) RETURNS int LANGUAGE plpgsql AS 'BEGIN EXECUTE $1.lines[1]; RETURN 1; END'`
 
 func TestAFunctionIsJudgedByAllThatItReaches(t *testing.T) {
 	t.Parallel()
@@ -38,7 +38,7 @@ func TestAFunctionIsJudgedByAllThatItReaches(t *testing.T) {
 		client.SQL(t, "SELECT "+name+"(1)").WantError(t, "Function "+name+" is refused", reason, "--allow-function")
 	}
 	client.SQL(t, "SELECT (1).set_tenant").WantError(t, "is refused")
-	client.SQL(t, "SELECT run('{SELECT 1}')").WantError(t, "SQL given as text")
+	client.SQL(t, "SELECT run('(1,{SELECT 1})')").WantError(t, "SQL given as text")
 	servertest.With(d.Reader.URL, "--allow-function=set_tenant").HTTP(t).SQL(t, "SELECT by_default(1), set_tenant(3)").WantRows(t, `[[1,"3"]]`)
 }
 
@@ -51,7 +51,8 @@ func TestOrdinaryFunctionsRunUntilTheyChange(t *testing.T) {
 				RAISE DEBUG 'SET ROLE x; SELECT pg_cancel_backend(1) FROM pg_authid';
 				RETURN CASE WHEN n = 0 THEN leaf() + (random() * 0)::int ELSE down(n - 1) END;
 			END $$;
-		CREATE FUNCTION above(n numeric, d date) RETURNS bigint LANGUAGE plpgsql AS $$
+		CREATE TYPE period AS (days int[], start date);
+		CREATE FUNCTION above(n numeric, p period) RETURNS bigint LANGUAGE plpgsql AS $$
 			DECLARE found bigint; BEGIN EXECUTE 'SELECT count(*) FROM t WHERE a > ' || n INTO found; RETURN found; END $$`)
 	client := servertest.With(d.Reader.URL).HTTP(t)
 	for range 2 {
