@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pgreadonly/pgreadonly/internal/secret"
 )
 
 // drainTime is how long rows past a cap are read and dropped. Beyond it, a cancel and a new connection cost less.
@@ -17,9 +19,10 @@ const drainTime = 20 * time.Millisecond
 // rowReader encodes rows as they arrive. If a type is unknown it holds them until that has been looked up.
 type rowReader struct {
 	*Result
-	query  Query
-	cache  *typeCache
-	hiding *hiding
+	query   Query
+	cache   *typeCache
+	secrets secret.Filter
+	hiding  *hiding
 	// mustFinish keeps the statement running past a cap, since the check of the identity comes after it.
 	mustFinish bool
 
@@ -35,9 +38,9 @@ type rowReader struct {
 }
 
 func (s *Session) newRowReader(q Query, names []string) *rowReader {
-	r := &rowReader{Result: newResult(q.Layout), query: q, cache: &s.pool.types, mustFinish: s.identity.Role != ""}
+	r := &rowReader{Result: newResult(q.Layout), query: q, cache: &s.pool.types, secrets: s.Secrets(), mustFinish: s.identity.Role != ""}
 	if !q.Reviewed && q.Sample == nil {
-		r.hiding = newHiding(s.Secrets(), q.Statement, names)
+		r.hiding = newHiding(r.secrets, q.Statement, names)
 	}
 	return r
 }
@@ -93,7 +96,7 @@ func (r *rowReader) begin(types []*Type) {
 	for i, t := range types {
 		var s substitute
 		if sample := r.query.Sample; sample != nil {
-			s = sampleSubstitute(t, i < len(sample.Hidden) && sample.Hidden[i])
+			s = sampleSubstitute(r.secrets, t, i < len(sample.Hidden) && sample.Hidden[i])
 		} else if r.hiding != nil {
 			s = r.hiding.substitute(i, r.fields, t)
 		}

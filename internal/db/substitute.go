@@ -61,12 +61,15 @@ func hide(value []byte, _ [][]byte) ([]byte, replacement) {
 	return []byte(secret.Placeholder), hidden
 }
 
-func sampleSubstitute(t *Type, isHidden bool) substitute {
+// sampleSubstitute also looks into JSON, which applications often keep in a text column.
+func sampleSubstitute(filter secret.Filter, t *Type, isHidden bool) substitute {
 	switch {
 	case isHidden:
 		return func([]byte, [][]byte) ([]byte, replacement) { return hide([]byte{}, nil) }
-	case t.form == documentForm:
-		return maskSubstitute(IsSecretKey)
+	case t.form == documentForm || t.baseName() == "text" || t.baseName() == "character varying":
+		return maskSubstitute(func(key string, value []byte) bool {
+			return IsSecretKey(key, value) && filter.Hides("", "", key, "text")
+		})
 	}
 	return nil
 }
@@ -85,6 +88,9 @@ func IsSecretKey(key string, value []byte) bool {
 
 func maskSubstitute(hides func(key string, value []byte) bool) substitute {
 	return func(value []byte, _ [][]byte) ([]byte, replacement) {
+		if !bytes.Contains(value, []byte(`"`)) {
+			return nil, kept
+		}
 		switch document, changed := MaskKeys(value, hides); {
 		case !changed:
 			return nil, kept
