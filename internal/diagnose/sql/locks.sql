@@ -3,10 +3,11 @@ waits AS (
   SELECT l.pid, pg_blocking_pids(l.pid) AS blockers,
          -- pg_locks has waitstart from PostgreSQL 14 on.
          abs(round(extract(epoch FROM now() - coalesce((to_json(l) ->> 'waitstart')::timestamptz, s.query_start)))) AS seconds,
-         CASE WHEN l.locktype IN ('tuple', 'transactionid') THEN 'a row' ELSE l.mode END || coalesce(
-           (SELECT CASE WHEN visible THEN ' in ' || name ELSE ' in a table that this role cannot read' END
+         coalesce(
+           (SELECT CASE WHEN l.locktype IN ('tuple', 'transactionid') THEN 'a row in ' ELSE l.mode || ' on ' END
+                   || CASE WHEN visible THEN name ELSE 'a table that this role cannot read' END
             FROM relations WHERE oid = coalesce(l.relation, row_lock.relation)),
-           ' (' || l.locktype || ')') AS wanted
+           format('%s (%s)', l.mode, l.locktype)) AS wanted
   FROM locks l
   JOIN sessions s USING (pid)
   -- Who waits for a row waits for a transaction, and holds a tuple lock that names the table.

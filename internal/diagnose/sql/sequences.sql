@@ -39,7 +39,10 @@ positions AS MATERIALIZED (
 ),
 usage AS (
   SELECT *, json_build_object('column', table_name || '.' || column_name, 'column_type', column_type,
-                              'last_value', last_value::text, 'limit', trunc(bound)::text, 'percent_used', trunc(percent, 1)) AS figures,
+                              -- As in every result, a number of over 15 digits is a string.
+                              'last_value', CASE WHEN abs(last_value::numeric) < 1e15 THEN to_json(last_value) ELSE to_json(last_value::text) END,
+                              'limit', CASE WHEN abs(bound) < 1e15 THEN to_json(bound::bigint) ELSE to_json(bound::text) END,
+                              'percent_used', trunc(percent, 1)) AS figures,
          bound <> CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END AS column_is_narrower
   FROM positions, LATERAL (
     SELECT CASE WHEN seqincrement > 0 THEN high ELSE low END AS bound,
