@@ -66,7 +66,7 @@ func (r reader) read(ctx context.Context, topics ...string) (all []row, err erro
 		steps = nil
 		for _, row := range rows {
 			if row.Level == levelNext {
-				steps = append(steps, step{topic: row.Kind, from: row.Object})
+				steps = append(steps, step{topic: row.topic, from: row.Object})
 			} else {
 				all = append(all, row)
 			}

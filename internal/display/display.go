@@ -33,33 +33,41 @@ func safeLine(text string) string {
 
 // Result lays out the one block that a built-in tool returns.
 func Result(block string) string {
-	var result struct {
-		Columns []string
-		Rows    [][]json.RawMessage
-		Note    string
-		Profile *profile
-		description
-		diagnosis
+	var result layout = &page{}
+	if keys, _ := members(block); slices.Contains(keys, "summary") {
+		result = &diagnosis{}
+	} else if !slices.Contains(keys, "rows") {
+		result = &description{}
 	}
-	if json.Unmarshal([]byte(block), &result) != nil {
+	var common struct{ Note string }
+	if json.Unmarshal([]byte(block), result) != nil || json.Unmarshal([]byte(block), &common) != nil {
 		return Safe(block) + "\n"
 	}
 	var out strings.Builder
-	switch {
-	case result.Tables != nil:
-		result.description.write(&out)
-	case result.Summary != "":
-		result.diagnosis.write(&out)
-	default:
-		writeRows(&out, result.Columns, result.Rows)
-	}
-	if result.Profile != nil {
-		result.Profile.write(&out)
-	}
-	if result.Note != "" {
-		fmt.Fprintln(&out, safeLine(result.Note))
+	if result.write(&out); common.Note != "" {
+		fmt.Fprintln(&out, safeLine(common.Note))
 	}
 	return out.String()
+}
+
+// layout is one shape of result.
+type layout interface{ write(*strings.Builder) }
+
+type page struct {
+	Columns []string
+	Rows    [][]json.RawMessage
+	Joins   []string
+	Profile *profile
+}
+
+func (p page) write(out *strings.Builder) {
+	writeRows(out, p.Columns, p.Rows)
+	for _, join := range p.Joins {
+		fmt.Fprintln(out, "Join:", safeLine(join))
+	}
+	if p.Profile != nil {
+		p.Profile.write(out)
+	}
 }
 
 // Objects lays out a named query's blocks, one object each, as one table.

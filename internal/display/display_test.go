@@ -6,13 +6,14 @@ import (
 )
 
 func TestRowsAlignByWidthOnScreen(t *testing.T) {
-	got := Result(`{"columns":["name","price"],"note":"More.","rows":[["顧客",2.50],["a\u001b[2J\n\u009b\u202e",null],[["x"],10]]}`)
+	got := Result(`{"columns":["name","price"],"note":"More.","joins":["a.x = b.y"],"rows":[["顧客",2.50],["a\u001b[2J\n\u009b\u202e",null],[["x"],10]]}`)
 	want := `name                    price
 ----------------------  -----
 顧客                     2.50
 a\x1b[2J\n\u009b\u202e   NULL
 ["x"]                      10
 (3 rows)
+Join: a.x = b.y
 More.
 `
 	if got != want {

@@ -6,15 +6,17 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pgreadonly/pgreadonly/internal/connstring"
 )
 
 func connConfig(t *testing.T, file *File) *pgconn.Config {
 	t.Helper()
-	config, err := pgconn.ParseConfig(file.Sources[0].ConnString())
+	address, err := connstring.Parse(file.Sources[0].ConnString(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return config
+	return &address.Pool.ConnConfig.Config
 }
 
 func TestAValueReachesPgxUnchanged(t *testing.T) {

@@ -6,7 +6,7 @@ transactions AS (
   SELECT *, json_build_object('role', role, 'application', application, 'state', state, 'transaction_seconds', seconds,
                               'waiting_on', wait_event_type || ' ' || wait_event) AS figures
   FROM clients
-  WHERE state NOT IN ('idle', 'disabled') AND datid = (SELECT database FROM rights) AND pid <> pg_backend_pid()
+  WHERE state NOT IN ('idle', 'disabled') AND datid = (SELECT database FROM context) AND pid <> pg_backend_pid()
 ),
 limits (object, allowed, datid, usesysid) AS (
   SELECT 'server', current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
@@ -17,7 +17,7 @@ limits (object, allowed, datid, usesysid) AS (
   -- Our own pool is meant to fill its role's limit.
   SELECT format('role %I', rolname), nullif(rolconnlimit, -1), NULL, oid
   FROM pg_roles
-  WHERE oid IN (SELECT usesysid FROM clients WHERE NOT ours AND NOT hidden AND datid = (SELECT database FROM rights))
+  WHERE oid IN (SELECT usesysid FROM clients WHERE NOT ours AND NOT hidden AND datid = (SELECT database FROM context))
 ),
 connections AS (
   SELECT l.object, l.allowed, count(*) AS used,

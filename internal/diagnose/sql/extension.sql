@@ -1,5 +1,5 @@
 -- Finds the view that queries.sql reads, or the reason why it cannot.
-SELECT CASE kind WHEN 'queries' THEN 'next' ELSE 'unchecked' END, kind, 1, e.extnamespace::regnamespace::text,
+SELECT CASE kind WHEN 'schema' THEN 'next' ELSE 'unchecked' END, kind, 1, e.extnamespace::regnamespace::text,
        NULL::json, NULL::text, NULL::text
 FROM (SELECT) AS always
 LEFT JOIN pg_extension e ON e.extname = 'pg_stat_statements'
@@ -11,4 +11,4 @@ LATERAL (SELECT CASE
   WHEN current_setting('pg_stat_statements.track') = 'none' OR current_setting('compute_query_id', true) = 'off' THEN 'statements-off'
   WHEN NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = v.oid AND attname = 'total_exec_time') THEN 'statements-outdated'
   WHEN NOT (has_schema_privilege(e.extnamespace, 'USAGE') AND has_table_privilege(v.oid, 'SELECT')) THEN 'statements-closed'
-  ELSE 'queries' END AS kind) AS state
+  ELSE 'schema' END AS kind) AS state

@@ -1,15 +1,16 @@
--- What every topic starts from, and how its rows are cut to the worst $1 of each kind.
+-- What every topic starts from, and how its rows are cut to the worst $1 of each kind. $2 asks for the details.
 --
 -- Nothing here may lock a table, so there is no pg_relation_size, pg_get_indexdef, pg_get_expr or pg_partition_tree.
--- Look-ups are subqueries on an index, which stay fast when the catalog has grown since it was last analyzed.
-WITH rights AS (
-  SELECT pg_has_role('pg_read_all_stats', 'USAGE') AS monitor,
+-- Look-ups are subqueries on one index, kept apart by OFFSET 0, so that they stay fast however stale the catalog's
+-- own statistics are.
+WITH context AS (
+  SELECT pg_has_role('pg_read_all_stats', 'USAGE') AS monitor, pg_is_in_recovery() AS standby,
          (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()) AS database
 ),
 relations AS NOT MATERIALIZED (
   SELECT c.*,
-         (SELECT format('%I.%I', n.nspname, c.relname) FROM pg_namespace n WHERE n.oid = c.relnamespace) AS name,
-         (SELECT monitor FROM rights)
+         c.relnamespace::regnamespace::text || '.' || quote_ident(c.relname) AS name,
+         (SELECT monitor FROM context)
            OR has_schema_privilege(c.relnamespace, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') AS visible
   FROM pg_class c
 ),
@@ -22,7 +23,7 @@ tables AS NOT MATERIALIZED (
 ),
 closed_tables AS NOT MATERIALIZED (
   SELECT 'unchecked', 'tables-closed', count(*), NULL::text, NULL::json, NULL::text, NULL::text
-  FROM all_tables WHERE NOT (SELECT monitor FROM rights) AND NOT visible AND NOT relispartition HAVING count(*) > 0
+  FROM all_tables WHERE NOT (SELECT monitor FROM context) AND NOT visible AND NOT relispartition HAVING count(*) > 0
 ),
 uncounted AS NOT MATERIALIZED (
   SELECT 'unchecked', 'track-counts-off', 1, NULL::text, NULL::json, NULL::text, NULL::text
@@ -36,15 +37,15 @@ sessions AS (
          -- A transaction that has failed no longer has a start.
          CASE WHEN state <> 'idle' THEN abs(round(extract(epoch FROM now() - coalesce(xact_start, state_change)))) END AS seconds,
          -- In the other states the text may not have parsed, and then nobody can tell where its literals are.
-         CASE WHEN state IN ('active', 'idle in transaction') AND datid = (SELECT database FROM rights) THEN query END AS query
+         CASE WHEN state IN ('active', 'idle in transaction') AND datid = (SELECT database FROM context) THEN query END AS query
   FROM pg_stat_activity, LATERAL (SELECT backend_start IS NULL AS hidden) AS access
 ),
 hidden_sessions AS NOT MATERIALIZED (
   SELECT 'unchecked', 'sessions-hidden', count(*), NULL::text, NULL::json, NULL::text, NULL::text
-  FROM sessions WHERE hidden AND NOT ours AND datid = (SELECT database FROM rights) HAVING NOT (SELECT monitor FROM rights)
+  FROM sessions WHERE hidden AND NOT ours AND datid = (SELECT database FROM context) HAVING NOT (SELECT monitor FROM context)
   UNION ALL
   SELECT 'unchecked', 'track-activities-off', count(*), NULL, NULL, NULL, NULL
-  FROM sessions WHERE state = 'disabled' AND datid = (SELECT database FROM rights) HAVING count(*) > 0
+  FROM sessions WHERE state = 'disabled' AND datid = (SELECT database FROM context) HAVING count(*) > 0
 ),
 -- level is a finding's severity, or else detail, unchecked or next. kind is a finding's code or the name of a list.
 -- weight puts the worst first, and is the count of what went unchecked.

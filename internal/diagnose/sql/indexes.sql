@@ -4,8 +4,11 @@ WITH indexes AS NOT MATERIALIZED (
          (SELECT conname FROM pg_constraint WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype <> 'f') AS conname,
          -- PostgreSQL cannot create or drop a partitioned index concurrently.
          format('DROP INDEX %s%s;', CASE c.relkind WHEN 'i' THEN 'CONCURRENTLY ' END, c.name) AS drop_sql
-  FROM pg_index i, LATERAL (SELECT * FROM relations WHERE oid = i.indexrelid OFFSET 0) AS c
-  WHERE i.indexrelid >= 16384 AND (SELECT true FROM all_tables WHERE oid = i.indrelid AND visible)
+  FROM pg_index i, LATERAL (
+    SELECT name, relkind, relispartition, relpages, relpersistence, relnamespace FROM relations WHERE oid = i.indexrelid OFFSET 0
+  ) AS c
+  WHERE i.indexrelid >= 16384 AND c.relpersistence <> 't' AND c.relnamespace <> 'pg_toast'::regnamespace
+    AND ((SELECT monitor FROM context) OR (SELECT visible FROM relations WHERE oid = i.indrelid))
 ),
 -- Of equal indexes, the one that most depends on is kept. Expression trees hold their place in the statement's text.
 copies AS (
@@ -16,9 +19,9 @@ copies AS (
              conname IS NULL, relispartition DESC, indexrelid) AS kept
   FROM indexes i
   WHERE indisvalid AND NOT indisexclusion
-    AND (SELECT count(*) FROM pg_index o WHERE o.indrelid = i.indrelid AND o.indkey::text = i.indkey::text) > 1
+    AND indrelid = ANY (ARRAY(SELECT indrelid FROM pg_index WHERE indexrelid >= 16384 GROUP BY indrelid, indkey::text HAVING count(*) > 1))
 ),
-unscanned AS (
+unscanned AS NOT MATERIALIZED (
   SELECT name, table_name, bytes, drop_sql
   FROM indexes
   WHERE relkind = 'i' AND indisvalid AND NOT indisunique AND NOT indisexclusion AND NOT relispartition
@@ -26,11 +29,11 @@ unscanned AS (
 ),
 -- Counters that were never reset are at least as old as the oldest ANALYZE that they remember.
 counters AS (
-  SELECT days, days >= 7 AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool AS trusted
+  SELECT days, days >= 7 AND NOT (SELECT standby FROM context) AND current_setting('track_counts')::bool AS trusted
   FROM (SELECT coalesce(extract(day FROM now() - coalesce(
-    pg_stat_get_db_stat_reset_time((SELECT database FROM rights)),
+    pg_stat_get_db_stat_reset_time((SELECT database FROM context)),
     (SELECT min(least(pg_stat_get_last_analyze_time(oid), pg_stat_get_last_autoanalyze_time(oid))) FROM pg_class WHERE relkind = 'r')
-  )), 0) AS days) AS age
+  )), 0) AS days OFFSET 0) AS age
 ),
 -- Partitions are judged one by one, and reported as their root.
 bare_keys AS (
@@ -39,8 +42,8 @@ bare_keys AS (
     SELECT DISTINCT t.oid, coalesce(pg_partition_root(t.oid), t.oid) AS root, t.estimated_rows,
            (SELECT string_agg(quote_ident(attname), ', ' ORDER BY array_position(k.conkey, attnum))
             FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = ANY (k.conkey)) AS columns
-    FROM pg_constraint k, LATERAL (SELECT * FROM tables WHERE oid = k.conrelid AND relkind = 'r' OFFSET 0) AS t
-    WHERE k.contype = 'f' AND NOT EXISTS (
+    FROM pg_constraint k, LATERAL (SELECT oid, relispartition, estimated_rows FROM tables WHERE oid = k.conrelid AND relkind = 'r' OFFSET 0) AS t
+    WHERE k.contype = 'f' AND ($2 OR t.relispartition OR t.estimated_rows >= 1000) AND NOT EXISTS (
       SELECT FROM pg_index i, LATERAL (SELECT (i.indkey::int2[])[0:i.indnkeyatts - 1] AS keys) AS key
       WHERE i.indrelid = k.conrelid AND i.indisvalid
         AND (keys[1:cardinality(k.conkey)] @> k.conkey OR i.indisunique AND keys <@ k.conkey)
@@ -72,9 +75,9 @@ FROM copies WHERE name <> kept AND NOT relispartition
 UNION ALL
 SELECT CASE WHEN trusted THEN 'notice' ELSE 'detail' END, CASE WHEN trusted THEN 'index-unused' ELSE 'indexes_not_scanned_yet' END,
        bytes, name, json_build_object('table', table_name, 'size', pg_size_pretty(bytes), 'days_counted', days), NULL, drop_sql
-FROM unscanned, counters
+FROM unscanned, counters WHERE trusted OR $2
 UNION ALL
-SELECT 'unchecked', CASE WHEN pg_is_in_recovery() THEN 'unused-on-standby' ELSE 'statistics-young' END, count(*), NULL, NULL, NULL, NULL
+SELECT 'unchecked', CASE WHEN (SELECT standby FROM context) THEN 'unused-on-standby' ELSE 'statistics-young' END, count(*), NULL, NULL, NULL, NULL
 FROM unscanned, counters WHERE NOT trusted HAVING count(*) > 0
 UNION ALL
 SELECT CASE WHEN estimated_rows < 1000 THEN 'detail' WHEN estimated_rows < 100000 THEN 'notice' ELSE 'warning' END,

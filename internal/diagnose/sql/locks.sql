@@ -12,7 +12,7 @@ waits AS (
   JOIN sessions s USING (pid)
   -- Who waits for a row waits for a transaction, and holds a tuple lock that names the table.
   LEFT JOIN (SELECT pid, min(relation) AS relation FROM locks WHERE locktype = 'tuple' GROUP BY pid) AS row_lock USING (pid)
-  WHERE NOT l.granted AND (SELECT database FROM rights) IN (s.datid, l.database)
+  WHERE NOT l.granted AND (SELECT database FROM context) IN (s.datid, l.database)
 ),
 -- In a queue each session is blocked by all before it. Keeping only the blockers that do not wait themselves, or else
 -- the first, leaves a tree.

@@ -1,5 +1,5 @@
 WITH recorded AS (
-  SELECT * FROM :schema.pg_stat_statements WHERE dbid = (SELECT database FROM rights)
+  SELECT * FROM :schema.pg_stat_statements WHERE dbid = (SELECT database FROM context)
 ),
 statements AS (
   SELECT queryid, 'query ' || queryid AS object, min(left(query, 2000)) AS query,
@@ -20,4 +20,4 @@ UNION ALL
 SELECT 'detail', 'queries', total, object, figures, query, NULL FROM statements
 UNION ALL
 SELECT 'unchecked', 'statements-hidden', count(*), NULL, NULL, NULL, NULL
-FROM recorded WHERE queryid IS NULL HAVING NOT (SELECT monitor FROM rights)
+FROM recorded WHERE queryid IS NULL HAVING NOT (SELECT monitor FROM context)

@@ -1,5 +1,7 @@
 WITH wal AS (
-  SELECT CASE WHEN pg_is_in_recovery() THEN greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn()) ELSE pg_current_wal_lsn() END AS position
+  SELECT standby,
+         CASE WHEN standby THEN greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn()) ELSE pg_current_wal_lsn() END AS position
+  FROM context
 ),
 -- The standbys that this server feeds, and this server if it is one.
 standbys (object, state, bytes, seconds, fix) AS (
@@ -11,7 +13,7 @@ standbys (object, state, bytes, seconds, fix) AS (
          CASE WHEN pg_is_wal_replay_paused() THEN 'paused' WHEN receiver.pid IS NULL THEN 'disconnected' ELSE receiver.status END,
          greatest(position, receiver.latest_end_lsn) - pg_last_wal_replay_lsn(), NULL,
          'SELECT pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn(), pg_last_xact_replay_timestamp();'
-  FROM wal LEFT JOIN pg_stat_wal_receiver receiver ON true WHERE pg_is_in_recovery()
+  FROM wal LEFT JOIN pg_stat_wal_receiver receiver ON true WHERE standby
 ),
 lag AS (
   SELECT *, json_build_object('state', state, 'behind', CASE WHEN state IS DISTINCT FROM 'disconnected' THEN pg_size_pretty(bytes) END,
@@ -38,7 +40,7 @@ SELECT CASE WHEN bytes >= 10 * 2 ^ 30 THEN 'critical' WHEN bytes < 2 ^ 30 THEN '
        format(CASE WHEN active THEN 'SELECT * FROM pg_replication_slots WHERE slot_name = %L;' ELSE 'SELECT pg_drop_replication_slot(%L);' END, slot_name)
 FROM slots
 -- On a standby, slots that are copied from the primary are never active.
-WHERE wal_status = 'lost' OR bytes >= 2 ^ 30 OR NOT active AND bytes >= CASE WHEN pg_is_in_recovery() THEN 16 * 2 ^ 20 ELSE 0 END
+WHERE wal_status = 'lost' OR bytes >= 2 ^ 30 OR NOT active AND bytes >= CASE WHEN (SELECT standby FROM context) THEN 16 * 2 ^ 20 ELSE 0 END
 UNION ALL
 SELECT 'detail', 'standbys', bytes, object, figures, NULL, NULL FROM lag
 UNION ALL

@@ -2,7 +2,7 @@
 -- pages are reckoned from its chunks, four to a page.
 WITH parts AS (
   SELECT coalesce(pg_partition_root(oid), oid) AS root, estimated_rows,
-         relpages > 0 OR estimated_rows = 0 AND (reltuples = 0 OR NOT pg_is_in_recovery()) AS measured,
+         relpages > 0 OR estimated_rows = 0 AND (reltuples = 0 OR NOT (SELECT standby FROM context)) AS measured,
          relpages * greatest(1, estimated_rows / nullif(reltuples, 0))::numeric AS heap,
          coalesce((SELECT greatest(relpages, pg_stat_get_live_tuples(oid) / 4) FROM pg_class WHERE oid = t.reltoastrelid), 0) AS toast,
          (SELECT coalesce(sum((SELECT relpages FROM pg_class WHERE oid = indexrelid)), 0) FROM pg_index WHERE indrelid = t.oid) AS indexes
@@ -15,7 +15,7 @@ sizes AS (
   FROM parts GROUP BY root
 )
 SELECT 'detail', 'database', 0, current_database()::text,
-       json_build_object('size', pg_size_pretty(pg_database_size((SELECT database FROM rights)))), NULL::text, NULL::text
+       json_build_object('size', pg_size_pretty(pg_database_size((SELECT database FROM context)))), NULL::text, NULL::text
 UNION ALL
 -- No row takes less than 32 bytes, which gives a table that was never measured its place.
 SELECT 'detail', 'estimated_table_sizes', greatest(table_bytes + index_bytes, 32 * estimated_rows), name,

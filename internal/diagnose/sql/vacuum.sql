@@ -1,4 +1,4 @@
-WITH counted AS (
+WITH counted AS NOT MATERIALIZED (
   SELECT name, estimated_rows, age(relfrozenxid) AS xid_age,
          pg_stat_get_dead_tuples(oid) AS dead, pg_stat_get_mod_since_analyze(oid) AS changed,
          date_trunc('second', greatest(pg_stat_get_last_vacuum_time(oid), pg_stat_get_last_autovacuum_time(oid))) AS vacuumed,
@@ -6,7 +6,7 @@ WITH counted AS (
          current_setting('autovacuum')::bool AND coalesce(
            (SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'autovacuum_enabled'), true) AS autovacuum
   FROM tables
-  WHERE relkind <> 'p' AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
+  WHERE relkind <> 'p' AND NOT (SELECT standby FROM context) AND current_setting('track_counts')::bool
 ),
 -- One database that runs out of IDs stops them all.
 databases AS (
@@ -39,9 +39,9 @@ UNION ALL
 SELECT 'detail', 'tables', dead + changed, name,
        json_build_object('estimated_rows', estimated_rows, 'dead_rows', dead, 'changed_rows', changed,
                          'last_vacuum', vacuumed::text, 'last_analyze', analyzed::text, 'xid_age', xid_age), NULL, NULL
-FROM counted
+FROM counted WHERE $2
 UNION ALL
-SELECT 'unchecked', 'vacuum-on-standby', 1, NULL, NULL, NULL, NULL WHERE pg_is_in_recovery()
+SELECT 'unchecked', 'vacuum-on-standby', 1, NULL, NULL, NULL, NULL FROM context WHERE standby
 UNION ALL
 TABLE closed_tables
 UNION ALL

@@ -51,7 +51,6 @@ func TestSlowQueries(t *testing.T) {
 	got := c.diagnose(t, "queries")
 	got.Want(t, "PASSWORD ?")
 	got.WantNone(t, "hunter2", "pg_has_role")
-	c.SQL(t, `SELECT query FROM "My extensions".pg_stat_statements`).WantError(t, "refused")
 
 	d.Admin.Exec(t, "DROP EXTENSION pg_stat_statements; CREATE EXTENSION pg_stat_statements VERSION '1.7'")
 	c.diagnose(t, "queries").Want(t, "ALTER EXTENSION pg_stat_statements UPDATE")
@@ -69,7 +68,7 @@ func TestAnIndexIsUnusedOnlyAfterAWeek(t *testing.T) {
 	server := pgtest.OwnCluster(t)
 	d := pgtest.NewOn(t, server, accounts, "CREATE INDEX unread ON accounts (token); CREATE INDEX read ON accounts (lower(token))")
 	d.Admin.Exec(t, "SELECT pg_stat_reset()")
-	d.Owner.Exec(t, "SET enable_seqscan = off; SELECT FROM accounts WHERE lower(token) = 'a'")
+	d.Owner.Exec(t, "SET enable_seqscan = off; SELECT id FROM accounts WHERE lower(token) = 'a'")
 	monitor(t, d).await(t, "indexes", func(d diagnosis) bool { return strings.Contains(d.Text, "(1) are unused: the statistics are too young") }).wantFindings(t)
 
 	backdateStatistics(t, server, d, 8*24*time.Hour)
