@@ -2,6 +2,9 @@ version: 2
 
 project_name: pgreadonly
 
+before:
+  hooks: [npm ci --prefix packaging]
+
 builds:
   - main: ./cmd/pgreadonly
     env: [CGO_ENABLED=0]
@@ -11,6 +14,8 @@ builds:
     # With a "v", as Go records it, so that an archive and go install report one release alike.
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: ['packaging/build dist/packages "{{ .Path }}" {{ .Os }} {{ .Arch }} {{ .Version }}']
 
 archives:
   - formats: [tar.gz]
@@ -18,6 +23,12 @@ archives:
       - goos: windows
         formats: [zip]
     files: [LICENSE, README.md, CHANGELOG.md, docs]
+
+checksum:
+  extra_files: [{ glob: dist/packages/* }]
+
+release:
+  extra_files: [{ glob: dist/packages/* }]
 
 # CHANGELOG.md is the record, not the commit log.
 changelog:
