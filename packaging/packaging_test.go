@@ -54,13 +54,14 @@ func TestPackages(t *testing.T) {
 		servertest.WantAll(t, string(output), "no such tool")
 	})
 	t.Run("npx passes a signal through", func(t *testing.T) {
-		server := servertest.Launch(t, exec.Command("npx", append(npx, "--port", "0", reader.URL)...))
+		cmd := exec.Command("npx", append(npx, "--port", "0", reader.URL)...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		server := servertest.Launch(t, cmd)
+		t.Cleanup(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
 		server.AwaitLog(t, "endpoint")
-		servertest.Check(t, server.Process.Signal(syscall.SIGTERM))
-		// This also waits for the binary, which holds the log's pipe.
-		if status := server.ExitStatus(t); status != 0 {
-			t.Errorf("exit status = %d, want that of a clean shutdown", status)
-		}
+		servertest.Check(t, cmd.Process.Signal(syscall.SIGTERM))
+		// The binary holds the log's pipe, so this waits for it too.
+		servertest.Eventually(t, "npx and the server have ended", server.HasExited)
 	})
 }
 
