@@ -5,7 +5,7 @@
 -- own statistics are.
 WITH context AS (
   SELECT pg_has_role('pg_read_all_stats', 'USAGE') AS monitor, pg_is_in_recovery() AS standby,
-         (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()) AS database
+         (SELECT oid FROM pg_database WHERE datname = current_database()) AS database
 ),
 relations AS NOT MATERIALIZED (
   SELECT c.*,

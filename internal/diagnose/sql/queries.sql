@@ -10,7 +10,7 @@ statements AS (
   FROM recorded
   WHERE queryid IS NOT NULL AND calls > 0
     -- What our own role reads from the catalog, and the transaction round it, is this program's doing.
-    AND NOT (pg_get_userbyid(userid) IN (current_user, session_user) AND query ~ 'pg_catalog\.|^(BEGIN|SET|ROLLBACK)')
+    AND NOT (pg_get_userbyid(userid) IN (current_user, session_user) AND query ~ 'pg_catalog\.|FROM pg_|^(BEGIN|SET|ROLLBACK)')
   GROUP BY queryid
 )
 SELECT CASE WHEN total < 5000 * calls THEN 'notice' ELSE 'warning' END, 'slow-query', total, object, figures, query,

@@ -31,7 +31,8 @@ FROM lag WHERE bytes >= 16 * 2 ^ 20 OR bytes > 0 AND seconds >= 10
 UNION ALL
 SELECT 'warning', 'replay-paused', bytes, object, figures, NULL, 'SELECT pg_wal_replay_resume();' FROM lag WHERE state = 'paused'
 UNION ALL
-SELECT 'warning', 'standby-disconnected', bytes, object, json_build_object('last_replay', date_trunc('second', pg_last_xact_replay_timestamp())::text),
+SELECT 'warning', 'standby-disconnected', bytes, object,
+       json_build_object('replayed_to', pg_last_wal_replay_lsn(), 'last_commit', date_trunc('second', pg_last_xact_replay_timestamp())::text),
        NULL, 'SHOW primary_conninfo;'
 FROM lag WHERE state = 'disconnected'
 UNION ALL

@@ -150,3 +150,25 @@ func TestASlotWhoseWALIsGone(t *testing.T) {
 	}
 	monitor(t, d).find(t, "", "slot-lost", "slot forgotten")
 }
+
+func TestFreeSQLCannotGetRoundTheRedaction(t *testing.T) {
+	t.Parallel()
+	d := pgtest.NewOn(t, pgtest.OwnCluster(t, preload))
+	d.Admin.Exec(t, "CREATE EXTENSION pg_stat_statements")
+	c := monitor(t, d)
+	for _, from := range []string{"pg_stat_activity", "pg_stat_get_activity(NULL)", "pg_stat_statements", "pg_stat_statements(true)"} {
+		c.SQL(t, "SELECT query FROM "+from).WantError(t, "refused")
+	}
+}
+
+func TestTheRoleThatSetupMakesSeesEverything(t *testing.T) {
+	t.Parallel()
+	d := pgtest.NewOn(t, pgtest.OwnCluster(t, preload), accounts)
+	d.Admin.Exec(t, "CREATE SCHEMA extensions; CREATE EXTENSION pg_stat_statements SCHEMA extensions")
+	home := t.TempDir()
+	servertest.Program{
+		Args: []string{"setup", "--monitor", "--role", "watcher", d.Admin.URL},
+		Env:  []string{"READONLY_POSTGRES_PASSWORD=" + d.Reader.Password, "HOME=" + home, "XDG_CONFIG_HOME=" + home},
+	}.Run(t).Want(t, 0)
+	connect(t, d.As("watcher", d.Reader.Password).URL).diagnose(t, "").Want(t, "the database looks healthy.")
+}
