@@ -103,7 +103,7 @@ func newDiagnosis(report diagnostics.Report, topic string) *diagnosis {
 	return d
 }
 
-// shorten drops the last row of the longest list, or else the mildest finding, and reports whether there was one.
+// shorten drops the last row of the longest list, or else a finding, and reports whether there was one.
 // The worst finding outlasts the gaps.
 func (d *diagnosis) shorten() bool {
 	longest := 0
@@ -117,7 +117,8 @@ func (d *diagnosis) shorten() bool {
 		rows := &d.Details[longest].Rows
 		*rows = (*rows)[:len(*rows)-1]
 	case len(d.Findings) > 1:
-		d.Findings = d.Findings[:len(d.Findings)-1]
+		at := d.leastTelling()
+		d.Findings = slices.Delete(d.Findings, at, at+1)
 	case len(d.Details) > 0:
 		d.Details = d.Details[:len(d.Details)-1]
 	case len(d.NotChecked) > 0:
@@ -128,6 +129,17 @@ func (d *diagnosis) shorten() bool {
 		return false
 	}
 	return true
+}
+
+// leastTelling picks, among the mildest findings, the last that repeats a code, or else the very last.
+func (d *diagnosis) leastTelling() int {
+	last := len(d.Findings) - 1
+	for i := last; i > 0 && d.Findings[i].Severity == d.Findings[last].Severity; i-- {
+		if d.Findings[i].Code == d.Findings[i-1].Code {
+			return i
+		}
+	}
+	return last
 }
 
 // noteOmissions counts what the report knows of and the reply lacks.

@@ -18,6 +18,7 @@ type diagnosis struct {
 		Rows    [][]json.RawMessage
 	}
 	NotChecked []string
+	Truncated  bool
 }
 
 var spaced = strings.NewReplacer("_", " ")
@@ -42,6 +43,9 @@ func (d diagnosis) write(out *strings.Builder) {
 	}
 	for _, gap := range d.NotChecked {
 		fmt.Fprintln(out, "-", safeLine(gap))
+	}
+	if d.Truncated {
+		out.WriteString("\n") // The note follows.
 	}
 }
 

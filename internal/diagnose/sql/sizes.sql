@@ -2,7 +2,7 @@
 -- pages are reckoned from its chunks, four to a page.
 WITH parts AS (
   SELECT coalesce(pg_partition_root(oid), oid) AS root, estimated_rows,
-         relpages > 0 OR estimated_rows = 0 AND (reltuples = 0 OR NOT (SELECT standby FROM context)) AS measured,
+         relpages > 0 OR estimated_rows = 0 AND reltuples = 0 AS measured,
          relpages * greatest(1, estimated_rows / nullif(reltuples, 0))::numeric AS heap,
          coalesce((SELECT greatest(relpages, pg_stat_get_live_tuples(oid) / 4) FROM pg_class WHERE oid = t.reltoastrelid), 0) AS toast,
          (SELECT coalesce(sum((SELECT relpages FROM pg_class WHERE oid = indexrelid)), 0) FROM pg_index WHERE indrelid = t.oid) AS indexes

@@ -1,11 +1,14 @@
 WITH counted AS NOT MATERIALIZED (
-  SELECT name, estimated_rows, age(relfrozenxid) AS xid_age,
-         pg_stat_get_dead_tuples(oid) AS dead, pg_stat_get_mod_since_analyze(oid) AS changed,
+  SELECT name, greatest(estimated_rows, never_counted) AS estimated_rows, age(relfrozenxid) AS xid_age,
+         pg_stat_get_dead_tuples(oid) AS dead, greatest(pg_stat_get_mod_since_analyze(oid), never_counted) AS changed,
          date_trunc('second', greatest(pg_stat_get_last_vacuum_time(oid), pg_stat_get_last_autovacuum_time(oid))) AS vacuumed,
          date_trunc('second', greatest(pg_stat_get_last_analyze_time(oid), pg_stat_get_last_autoanalyze_time(oid))) AS analyzed,
          current_setting('autovacuum')::bool AND coalesce(
            (SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'autovacuum_enabled'), true) AS autovacuum
-  FROM tables
+  FROM tables,
+       -- After pg_upgrade, only its scans show that a table without statistics has rows.
+       LATERAL (SELECT CASE WHEN relpages = 0 AND pg_stat_get_tuples_inserted(oid) + pg_stat_get_analyze_count(oid) = 0
+                            THEN pg_stat_get_tuples_returned(oid) / nullif(pg_stat_get_numscans(oid), 0) END) AS scan (never_counted)
   WHERE relkind <> 'p' AND NOT (SELECT standby FROM context) AND current_setting('track_counts')::bool
 ),
 -- One database that runs out of IDs stops them all.

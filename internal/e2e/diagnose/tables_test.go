@@ -74,6 +74,17 @@ func TestDeadRowsAndStaleStatistics(t *testing.T) {
 	c.fix(t, d.Owner, "vacuum", c.find(t, "", "dead-rows", "public.jobs", `"dead_rows":3000`, `"autovacuum":false`))
 }
 
+func TestATableWithNeitherStatisticsNorCounters(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, "CREATE TABLE upgraded WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 3000) AS id")
+	c := monitor(t, d)
+	c.find(t, "vacuum", "statistics-stale", "public.upgraded")
+	d.Admin.Exec(t, "SELECT pg_stat_reset()")
+	c.await(t, "vacuum", func(d diagnosis) bool { return d.index("statistics-stale", "public.upgraded") < 0 })
+	d.Owner.Exec(t, "SELECT count(*) FROM upgraded")
+	c.fix(t, d.Owner, "vacuum", c.find(t, "", "statistics-stale", "public.upgraded", `"estimated_rows":3000`))
+}
+
 func TestSequencesNearTheLimitOfTheirColumn(t *testing.T) {
 	t.Parallel()
 	d := pgtest.New(t, `CREATE DOMAIN tiny AS smallint;

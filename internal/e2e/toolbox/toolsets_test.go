@@ -61,6 +61,9 @@ func TestPrebuiltWithSeveralSourcesTakesADatabase(t *testing.T) {
 	c := p.Serve(t).Connect(t, "/mcp/postgres_readonly")
 	wantTools(t, c, five...)
 	for _, tool := range listTools(t, c) {
+		if tool.Name == "list_tables" {
+			continue // Without a database it searches them all.
+		}
 		if !slices.Contains(tool.InputSchema.Required, "database") {
 			t.Errorf("%s requires only %v", tool.Name, tool.InputSchema.Required)
 		}
