@@ -35,7 +35,7 @@ DECLARE
   setting text[];
 BEGIN
   IF pg_catalog.current_setting('server_version_num')::int < 130000 THEN
-    RAISE 'pgreadonly needs PostgreSQL 13 or later, and this server is %. Nothing was changed.', current_setting('server_version');
+    RAISE 'Setup needs PostgreSQL 13 or later, and this server is %. Nothing was changed.', current_setting('server_version');
   END IF;
   SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL standard_conforming_strings = on;
@@ -75,9 +75,11 @@ DECLARE
     anywhere: #pass_word passwd pass_phrase #pass_code passwort kennwort mot_de_passe contrase wachtwoord
     anywhere: api_key api_token api_secret access_token refresh_token auth_token bearer_token client_secret
     anywhere: secret_key private_key priv_key #card_number #social_security_number #passport_number
-    ending: token secret secrets credential credentials #pwd pswd psswd user_pass admin_pass db_pass smtp_pass login_pass
+    ending: token secret secrets credential credentials #pwd pswd psswd
+    ending: user_pass admin_pass root_pass login_pass account_pass db_pass sql_pass smtp_pass mail_pass ftp_pass proxy_pass wifi_pass
     ending: access_key auth_key signing_key encryption_key decryption_key crypto_key master_key session_key ssh_key shared_key
     ending: hmac_key license_key licence_key recovery_key reset_key activation_key service_account_key service_role_key
+    ending: app_key consumer_key deploy_key aes_key
     ending: totp_key totp_seed otp_key otp_seed mfa_key seed_phrase recovery_phrase security_answer secret_answer
     ending: remember_digest reset_digest activation_digest key_hash key_digest hashed_key encrypted_key
     ending: connection_string connection_uri database_url authorization_header auth_header session_cookie auth_cookie
@@ -86,10 +88,10 @@ DECLARE
     ending: #credit_card #debit_card #card_num #card_no #card_nbr #card_nr #card_pan #cvv #cvc #card_verification
     ending: #primary_account_number #bank_account_number #bank_account_no iban
     ending: #ssn #social_security #social_insurance #national_insurance #national_id #national_identity #national_identifier
-    ending: #national_identification passport drivers_license driver_license driving_license drivers_licence driver_licence
+    ending: #national_identification passport passport_id drivers_license driver_license driving_license drivers_licence driver_licence
     ending: driving_licence driver_s_license tax_id #tax_id_number #taxpayer_id #tax_identification #tax_file_number
     ending: #government_id #citizen_id #identity_card #id_card #nhs_number #aadhaar #aadhar #personnummer #pesel codice_fiscale
-    word: #pin #otp totp pw salt jwt psk dsn senha creds #cc_number #cc_num #cc_no #ccn #itin nino nric #cpf #dni curp #bsn
+    word: #pin #otp totp pw salt jwt psk dsn senha creds #cc_number #cc_num #cc_no #ccn #itin ni_number nino nric #cpf #dni curp #bsn
     alone: pass tokens #pan #sin #tin mnemonic cookie cookies authorization
     form: hash hashed digest salt salted enc encrypted crypt crypted cipher ciphertext plain plaintext clear cleartext raw text
     form: value val string str data json blob bytes hex base b md sha bcrypt pem code key number num no nbr nr full old new v
@@ -500,8 +502,9 @@ BEGIN
       WHEN 'r' THEN n.nspname = ANY (opened) AND n.oid <> ALL (guarded) ELSE monitor AND n.nspname = ANY (opened || earlier) END
     CROSS JOIN LATERAL (
       SELECT n.nspowner
-      UNION SELECT datdba FROM pg_database WHERE oid = this_database AND pg_get_userbyid(n.nspowner) = 'pg_database_owner'
-      UNION SELECT datdba FROM pg_database WHERE oid = this_database AND has_schema_privilege(datdba, n.oid, 'CREATE') AND n.nspname = 'public'
+      -- Before PostgreSQL 15, the database's owner creates in public without owning it.
+      UNION SELECT datdba FROM pg_database WHERE oid = this_database
+        AND (pg_get_userbyid(n.nspowner) = 'pg_database_owner' OR n.nspname = 'public' AND has_schema_privilege(datdba, n.oid, 'CREATE'))
       UNION SELECT relowner FROM pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'v', 'm', 'f')
     ) AS owners (oid)
     JOIN pg_roles r ON r.oid = owners.oid AND r.rolname !~ '^pg_'
@@ -677,7 +680,7 @@ BEGIN
     END LOOP;
     IF survivors <> '{}' THEN
       RAISE E'Role % could still write, CREATE or read what is closed, and % cannot take that away. Nothing was changed.\n'
-            'Have an administrator run this in database %, then run the script again:\n  %',
+            'Have an administrator run this in database %, then run setup again:\n  %',
         quote_ident(role_name), quote_ident(current_user), quote_ident(current_database()), array_to_string(survivors, E'\n  ');
     END IF;
 
@@ -731,7 +734,7 @@ BEGIN
   ) AS fixes (command);
   IF item.commands IS NOT NULL THEN
     RAISE E'Role % has been given more than reading what is open. Nothing was changed.\n'
-          'Have an administrator run this in database %, then run the script again:\n  %',
+          'Have an administrator run this in database %, then run setup again:\n  %',
       quote_ident(role_name), quote_ident(current_database()), item.commands;
   ELSIF item.caller_roles IS NOT NULL THEN
     report := report || format('With SET ROLE it can write, or read what is closed, as: %s.', item.caller_roles);
