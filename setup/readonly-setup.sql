@@ -161,14 +161,15 @@ DECLARE
       UNION
       SELECT reader, refobjid, nullif(refobjsubid, 0) FROM rules
       JOIN pg_depend ON (classid, objid, refclassid) = ('pg_rewrite'::regclass, rules.oid, 'pg_class'::regclass) AND refobjid <> reader
-    -- A materialized view also holds what its functions read as its owner, taken to be each relation that a body names.
-    ), feeding (reader, source) AS (
-      SELECT oid, oid FROM relations WHERE relkind = 'm'
-      UNION SELECT f.reader, s.relation FROM feeding f JOIN stored_reads s ON s.reader = f.source
+    -- A view also shows what its SECURITY DEFINER functions read, and a materialized view what any of its functions read.
+    -- That is taken to be the whole of each relation that a body names.
+    ), feeding (reader, source, is_stored) AS (
+      SELECT oid, oid, relkind = 'm' FROM relations WHERE relkind IN ('v', 'm')
+      UNION SELECT f.reader, s.relation, true FROM feeding f JOIN stored_reads s ON s.reader = f.source AND is_stored
     ), mentions (reader, word) AS (
       SELECT f.reader, lower(p.proname) FROM feeding f JOIN rules ON rules.reader = f.source
       JOIN pg_depend ON (classid, objid, refclassid) = ('pg_rewrite'::regclass, rules.oid, 'pg_proc'::regclass)
-      JOIN pg_proc p ON p.oid = refobjid
+      JOIN pg_proc p ON p.oid = refobjid AND (is_stored OR prosecdef)
       UNION
       SELECT reader, regexp_split_to_table(lower(coalesce(nullif(prosrc, ''), pg_get_functiondef(p.oid))), '\W+') COLLATE "C"
       FROM mentions JOIN pg_proc p ON lower(proname) = word AND p.oid >= 16384 AND prokind = 'f'
@@ -743,14 +744,15 @@ BEGIN
   -- 9. Say what was left alone.
 
   FOR item IN
-    SELECT nspname, nspname <> ALL (opened) AS as_it_was, oid = ANY (guarded) AS is_guarded, format(option, 'open', quote_ident(nspname)) AS open
+    SELECT nspname, nspname <> ALL (opened) AS as_it_was, oid = ANY (guarded) AS is_guarded,
+           format(CASE WHEN variables ? 'flags' THEN '--open ''%I.*''' ELSE '-v ''open=%I.*''' END, nspname) AS open
     FROM pg_namespace WHERE nspname = ANY (opened || earlier) ORDER BY 1
   LOOP
     report := report || CASE WHEN item.as_it_was AND item.nspname = ANY (wanted) THEN ARRAY[format(
-      'Schema %I was opened before, so what is closed there stays closed. To open it anew, add %s.*', item.nspname, item.open)] END;
+      'Schema %I was opened before, so what is closed there stays closed. To open it anew, add %s.', item.nspname, item.open)] END;
     report := report || CASE WHEN item.is_guarded THEN ARRAY[format(
       'Schema %I holds row security, or partitions or child tables with closed data, so it gets no default privileges. '
-      'To open a later table, run this again with %s.TABLE or %2$s.*', item.nspname, item.open)] END;
+      'To open a later table, run this again with %s, or with the table''s name for the *.', item.nspname, item.open)] END;
   END LOOP;
 
   FOR item IN

@@ -129,7 +129,7 @@ func makeRole(ctx context.Context, admin *pgconn.PgConn, flags *setupFlags, file
 }
 
 func checkRole(ctx context.Context, s *settings, roleURL string, file passwordFile) error {
-	if _, err := os.Stat(string(file)); err != nil {
+	if _, err := os.Stat(string(file)); errors.Is(err, os.ErrNotExist) {
 		fmt.Printf("\nThe role keeps its password, which is not stored here, so doctor was not run.\n"+
 			"Before you use the lines below, run this again with %s_PASSWORD set to it.\n", ownPrefix)
 		return nil

@@ -32,11 +32,11 @@ func printClients(database, roleURL string, file passwordFile, diagnostics bool)
 	args = append(args, roleURL)
 	name := "postgres-" + notInServerName.ReplaceAllString(database, "-")
 
-	line := shellWord(program)
+	words := []string{shellWord(program)}
 	for _, arg := range args {
-		line += " " + shellWord(arg)
+		words = append(words, shellWord(arg))
 	}
-	fmt.Printf("\nFor Claude Code:\n\n  claude mcp add --transport stdio %s -- %s\n\nFor other clients:\n\n", name, display.Safe(line))
+	fmt.Printf("\nFor Claude Code:\n\n  claude mcp add --transport stdio %s -- %s\n\nFor other clients:\n\n", name, display.Safe(strings.Join(words, " ")))
 
 	type server struct {
 		Command string   `json:"command"`

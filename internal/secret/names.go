@@ -13,7 +13,7 @@ var terms = func() map[string][]string {
 	terms := map[string][]string{}
 	for line := range strings.Lines(setup.Part("secret_names")) {
 		heading, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
-		for _, marked := range strings.Fields(rest) {
+		for marked := range strings.FieldsSeq(rest) {
 			term, isNumber := strings.CutPrefix(marked, "#")
 			terms[heading] = append(terms[heading], term)
 			if isNumber {

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pgreadonly/pgreadonly/internal/service"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
 // withCaller gives the script's role one role to become, $db_ann, which may read item.
@@ -74,4 +76,15 @@ func TestDoctorFailsOnRolesThatDoNotMatchTheMapping(t *testing.T) {
 	d.Admin.Exec(t, named(d, "CREATE ROLE $db_unmapped ROLE $role; GRANT DELETE ON item TO $db_unmapped"))
 	wantText(t, codes(audit(t, readonly(d), mapping)), "can-write-tables!")
 	wantText(t, codes(audit(t, d.Reader, "--role-claim=role")), "cannot-become-role!")
+}
+
+func TestServerWarnsOfEachRoleAtStart(t *testing.T) {
+	t.Parallel()
+	d, mapping := withCaller(t)
+	d.Admin.Exec(t, named(d, "GRANT DELETE ON item TO $db_ann; ALTER ROLE $role BYPASSRLS"))
+	server := servertest.Program{
+		Args: []string{readonly(d).URL, mapping}, Env: []string{service.AccessKeysVariable + "=ann:" + strings.Repeat("k", 32)},
+	}.Serve(t)
+	server.AwaitLog(t, "bypasses-row-security")
+	server.AwaitLog(t, named(d, "Caller role $db_ann has more than SELECT on public.item"))
 }

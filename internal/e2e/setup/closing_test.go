@@ -37,7 +37,8 @@ func TestViewsThatReachAClosedColumnStayClosed(t *testing.T) {
 		CREATE FUNCTION outer_f() RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN public.inner_f(); END';
 		CREATE MATERIALIZED VIEW computed AS SELECT outer_f();
 		CREATE SCHEMA private; CREATE TABLE private.login (id int, api_key text);
-		CREATE VIEW outside AS SELECT api_key AS k FROM private.login;
+		CREATE FUNCTION private.f() RETURNS text LANGUAGE sql SECURITY DEFINER AS 'SELECT api_key FROM private.login';
+		CREATE VIEW defined AS SELECT private.f(); CREATE VIEW outside AS SELECT api_key AS k FROM private.login;
 		CREATE VIEW labelled AS SELECT id, body AS token FROM note; CREATE VIEW relabelled AS SELECT token AS t FROM labelled;
 		CREATE VIEW names AS SELECT name, password_changed_at FROM member; CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM member;
 		CREATE VIEW ids AS SELECT id FROM private.login; CREATE VIEW roles AS SELECT rolname FROM pg_roles;
@@ -49,7 +50,7 @@ func TestViewsThatReachAClosedColumnStayClosed(t *testing.T) {
 	role.Exec(t, "SELECT id, name, password_changed_at FROM member", "TABLE names", "TABLE total", "TABLE ids", "TABLE roles", "TABLE notes",
 		"SELECT id FROM labelled")
 	wantDenied(t, role, `SELECT "passwordHash" FROM member`, "SELECT m FROM member m", "SELECT token FROM labelled")
-	for view := range strings.FieldsSeq("renamed filtered whole joined deep deeper computed outside relabelled hashes") {
+	for view := range strings.FieldsSeq("renamed filtered whole joined deep deeper computed defined outside relabelled hashes") {
 		wantDenied(t, role, "SELECT count(*) FROM "+view)
 	}
 	servertest.WantNone(t, apply(t, d, d.Admin), "Changed", "Closed")
@@ -79,7 +80,7 @@ func TestNoWayRoundRowSecurityIsOpened(t *testing.T) {
 			CREATE MATERIALIZED VIEW app.stored_mine AS TABLE app.over_mine`)
 		open, closed = open+" app.mine app.over_mine", closed+" app.stored_mine"
 	}
-	wantText(t, apply(t, d, d.Admin, "schemas=app,public"), "Closed app.docs: it would skip the row security of app.doc.", "-v open=app.*")
+	wantText(t, apply(t, d, d.Admin, "schemas=app,public"), "Closed app.docs: it would skip the row security of app.doc.", "-v 'open=app.*'")
 	d.Owner.Exec(t, "CREATE TABLE app.doc_2 PARTITION OF app.doc DEFAULT; CREATE TABLE app.later (id int, secret text)")
 	role := readonly(d)
 	wantDenied(t, role, "SELECT id FROM app.later")

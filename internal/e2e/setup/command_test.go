@@ -55,7 +55,10 @@ func clientOf(t *testing.T, exit servertest.Exit) (_ *servertest.Client, passwor
 			Args    []string
 		}
 	}
-	servertest.Check(t, json.Unmarshal([]byte(exit.Stdout[strings.Index(exit.Stdout, "\n{"):]), &config))
+	_, text, _ := strings.Cut(exit.Stdout, "For other clients:")
+	if servertest.Check(t, json.Unmarshal([]byte(text), &config)); len(config.MCPServers) != 1 {
+		t.Fatal("not one server in:", text)
+	}
 	for _, server := range config.MCPServers {
 		if !slices.Equal(append([]string{server.Command}, server.Args...), words) || !filepath.IsAbs(server.Command) {
 			t.Errorf("the JSON has %v, and the line %q", server, words)

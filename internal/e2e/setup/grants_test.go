@@ -14,11 +14,9 @@ func TestColumnsKeepTheirExtensionsOperators(t *testing.T) {
 		CREATE SCHEMA unused; CREATE EXTENSION hstore SCHEMA unused; CREATE TABLE vault (id int, secrets unused.hstore);
 		CREATE DOMAIN address AS "Ext".citext; CREATE TABLE contact (emails address[]); INSERT INTO contact VALUES ('{Ann@x.com}')`)
 	const match = "SELECT count(*) FROM contact WHERE emails[1] = 'ann@x.com'"
+	d.Admin.Exec(t, named(d, `REVOKE USAGE ON SCHEMA "Ext", unused FROM $reader; REVOKE SELECT ON vault FROM $reader`))
+	servertest.With(d.Reader.URL).Stdio(t).Server.AwaitLog(t, "GRANT USAGE ON SCHEMA")
 	for _, code := range []string{"extension-not-usable", "extension-not-searched"} {
-		d.Admin.Exec(t, named(d, `REVOKE USAGE ON SCHEMA unused FROM $reader; REVOKE SELECT ON vault FROM $reader`))
-		if code == "extension-not-usable" {
-			d.Admin.Exec(t, named(d, `REVOKE USAGE ON SCHEMA "Ext" FROM $reader`))
-		}
 		first := audit(t, d.Reader)[0]
 		if first.Code != code || first.Fatal != (code == "extension-not-usable") || d.Reader.Value(t, match) != "0" {
 			t.Fatalf("got %+v, want %s", first, code)
