@@ -79,7 +79,7 @@ DECLARE
     ending: user_pass admin_pass root_pass login_pass account_pass db_pass sql_pass smtp_pass mail_pass ftp_pass proxy_pass wifi_pass
     ending: access_key auth_key signing_key encryption_key decryption_key crypto_key master_key session_key ssh_key shared_key
     ending: hmac_key license_key licence_key recovery_key reset_key activation_key service_account_key service_role_key
-    ending: app_key consumer_key deploy_key aes_key
+    ending: hashed_pass encrypted_pass app_key consumer_key deploy_key aes_key
     ending: totp_key totp_seed otp_key otp_seed mfa_key seed_phrase recovery_phrase security_answer secret_answer
     ending: remember_digest reset_digest activation_digest key_hash key_digest hashed_key encrypted_key
     ending: connection_string connection_uri database_url authorization_header auth_header session_cookie auth_cookie
@@ -135,7 +135,7 @@ DECLARE
     ), patterns AS MATERIALIZED (
       SELECT t->>'anywhere' AS anywhere,
              format('%ss?(?:.*_)?%s+s?_', t->>'anywhere', t->>'detail') AS detail,
-             format('(?:%s|%s|_%s|^_(?:%5$s_?)*%4$s)(?:_?%5$s)*_$', t->>'anywhere', t->>'ending', t->>'word', t->>'alone', t->>'form') AS ending,
+             format('(?:%s|%s|_%s|^_(?:%5$s_)*%4$s)(?:_?%5$s)*_$', t->>'anywhere', t->>'ending', t->>'word', t->>'alone', t->>'form') AS ending,
              format('%s(?:_?%s)*_$', t->>'number', t->>'form') AS number,
              format('_%s(?:_|%s|%s)|_%s_$', t->>'question', t->>'anywhere', t->>'ending', t->>'except') AS ordinary,
              format('^%s\M', t->>'number_type') AS number_type, format('^%s\M', t->>'plain_type') AS plain_type

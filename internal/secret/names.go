@@ -37,7 +37,7 @@ var compiled = sync.OnceValue(func() patterns {
 	return patterns{
 		anywhere: compile(`<anywhere>`),
 		detail:   compile(`<anywhere>s?(.*_)?<detail>+s?_`),
-		ending:   compile(`(<anywhere>|<ending>|_<word>|^_(<form>_?)*<alone>)(_?<form>)*_$`),
+		ending:   compile(`(<anywhere>|<ending>|_<word>|^_(<form>_)*<alone>)(_?<form>)*_$`),
 		number:   compile(`<number>(_?<form>)*_$`),
 		ordinary: compile(`_<question>(_|<anywhere>|<ending>)|_<except>_$`),
 	}

@@ -1,7 +1,10 @@
 package secret
 
 import (
+	"maps"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,6 +34,20 @@ func TestFilterShowsTheNamedColumns(t *testing.T) {
 		parts := strings.Split(name, ".")
 		if got := filter.Hides(parts[0], parts[1], parts[2], "text"); got != hidden {
 			t.Errorf("%s: hidden is %v", name, got)
+		}
+	}
+}
+
+func TestPrefilterPassesEveryNameThatCouldMatch(t *testing.T) {
+	all := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(terms))...)))
+	random, match := rand.New(rand.NewPCG(3, 4)), compiled()
+	for range 10_000 {
+		var name strings.Builder
+		for range 1 + random.IntN(3) {
+			name.WriteString(strings.ReplaceAll(all[random.IntN(len(all))]+"_", "_", []string{"_", ""}[random.IntN(2)]))
+		}
+		if spelled := words(nil, name.String()); !hasStem(spelled) && (match.ending.Match(spelled) || match.anywhere.Match(spelled)) {
+			t.Errorf("the prefilter drops %s", spelled)
 		}
 	}
 }
