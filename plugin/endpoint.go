@@ -10,7 +10,7 @@ import (
 )
 
 // Xpert parses URLs as a browser does. That is stricter than net/url, and reads a name ending in a number as an address.
-var hostName = regexp.MustCompile(`^([\pL\pM\d_-]+\.)*\d*[\pL_-][\pL\pM\d_-]*\.?$`)
+const hostName = `^([\pL\pM\d_-]+\.)*\d*[\pL_-][\pL\pM\d_-]*\.?$`
 
 // checkEndpoint never quotes the URL, or url.Parse's error, which does: either may hold a password.
 func checkEndpoint(endpoint string) error {
@@ -36,7 +36,8 @@ func validHost(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.Zone() == ""
 	}
-	return hostName.MatchString(host)
+	// Compiled here, so that other commands do not pay for it at start-up.
+	return regexp.MustCompile(hostName).MatchString(host)
 }
 
 func validPort(port string) bool {

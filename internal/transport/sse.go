@@ -50,7 +50,10 @@ func (s *Server) openStream(from sender, w http.ResponseWriter, r *http.Request)
 	defer func() {
 		s.streams.Delete(key)
 		c.end()
-		s.Recorder.Log.Debug("stream closed", "caller", from.caller.Name, "remote", r.RemoteAddr, "dropped", c.client.close())
+		dropped := c.client.close()
+		// net/http has yet to write the stream's end, which a client that has stalled would never take.
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
+		s.Recorder.Log.Debug("stream closed", "caller", from.caller.Name, "remote", r.RemoteAddr, "dropped", dropped)
 	}()
 
 	say := func(event string) {
