@@ -28,7 +28,7 @@ func (s *Server) receivePost(from sender, w http.ResponseWriter, r *http.Request
 		w.WriteHeader(http.StatusAccepted)
 	case s.hasScopes(x, w, r):
 		return x, func() {
-			if dropped := upload.close(); dropped {
+			if x.dropped = upload.close(); x.dropped {
 				w.Header().Set("Connection", "close")
 			}
 		}
@@ -51,7 +51,8 @@ func readBody(source io.Reader, announced int64, upload *holder) (body []byte, e
 		if len(body) == cap(body) {
 			// One byte more lets the last read report the end.
 			size := min(max(4*len(body), firstRead), int(announced)) + 1
-			upload.add(size - len(body))
+			// It counts twice, for the copies that growing and decoding make.
+			upload.add(2 * (size - len(body)))
 			body = append(make([]byte, 0, size), body...)
 		}
 		var n int

@@ -34,9 +34,6 @@ type holder struct {
 
 func (b *buffers) open(interrupt func()) *holder { return &holder{buffers: b, interrupt: interrupt} }
 
-// cost is capped, so that results as large as a raised --max-bytes allows can still be sent, eight at a time.
-func cost(size int) int { return min(size, maxBuffered/8-connectionCost) }
-
 func (h *holder) add(size int) {
 	if h == nil {
 		return
@@ -44,7 +41,7 @@ func (h *holder) add(size int) {
 	b := h.buffers
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	h.resize(h.size + cost(size))
+	h.resize(h.size + size)
 	for b.total > maxBuffered {
 		worst := b.worst()
 		worst.resize(0)
@@ -58,7 +55,7 @@ func (h *holder) remove(size int) {
 	if h != nil {
 		h.buffers.mutex.Lock()
 		defer h.buffers.mutex.Unlock()
-		h.resize(h.size - cost(size))
+		h.resize(h.size - size)
 	}
 }
 

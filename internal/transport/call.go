@@ -30,9 +30,9 @@ func (x *exchange) callTool(r *request) (*buffer, *rpcError) {
 	if handler == nil {
 		return nil, invalidParams("tool '%s' not found", shorten(r.tool))
 	}
-	if x.busy {
+	if x.isBusy() {
 		outcome := "busy"
-		if errors.Is(r.ctx.Err(), context.Canceled) {
+		if !x.dropped && errors.Is(r.ctx.Err(), context.Canceled) {
 			outcome = "cancelled"
 		}
 		x.recordUnserved(r, outcome)
@@ -54,7 +54,8 @@ func (x *exchange) encodeResult(r *request, result *mcp.CallToolResult) *buffer 
 		size += perBlock + length + length/8
 	}
 	response := newResponse(r.id, "result", size)
-	out := append(response.bytes, `{"content":[`...)
+	out := response.bytes
+	out = append(out, `{"content":[`...)
 	for i, block := range result.Content {
 		if i > 0 {
 			out = append(out, ',')

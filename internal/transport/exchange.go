@@ -35,8 +35,10 @@ type exchange struct {
 	size     int
 	isBatch  bool
 	requests []request
-	// busy is set if the input was long, and no room came free for it.
-	busy bool
+	// hasRoom is false if the input was long, and no room came free for it.
+	hasRoom bool
+	// dropped means that the client was dropped to free its input, which has cancelled its request.
+	dropped bool
 }
 
 // A request is a message that gets a response.
@@ -72,7 +74,7 @@ func (s *Server) receive(from sender, input []byte) *exchange {
 
 // start makes the calls cancellable. Only long input can have to wait here. answer must follow.
 func (x *exchange) start(ctx context.Context) {
-	x.busy = !x.server.longMessages.acquire(ctx, x.caller, x.size)
+	x.hasRoom = x.server.longMessages.acquire(ctx, x.caller, x.size)
 	ctx = auth.WithCaller(ctx, x.caller)
 	for i := range x.requests {
 		r := &x.requests[i]
@@ -85,7 +87,7 @@ func (x *exchange) start(ctx context.Context) {
 
 // answer runs the requests. What their responses take is counted against the client, until the reply is released.
 func (x *exchange) answer(client *holder) *reply {
-	if !x.busy {
+	if x.hasRoom {
 		defer x.server.longMessages.release(x.caller, x.size)
 	}
 	// The requests point into the input, which a reply that waits for its client must not keep.
@@ -105,6 +107,8 @@ func (x *exchange) answer(client *holder) *reply {
 	_ = batch.Wait()
 	return reply
 }
+
+func (x *exchange) isBusy() bool { return x.dropped || !x.hasRoom }
 
 func (x *exchange) respond(r *request) *buffer {
 	defer r.finish()
@@ -131,7 +135,7 @@ func (x *exchange) run(r *request) (response *buffer) {
 	switch {
 	case r.isCall():
 		response, r.failure = x.callTool(r)
-	case x.busy:
+	case x.isBusy():
 		r.failure = &rpcError{Code: mcp.INTERNAL_ERROR, Message: errBusy.Error()}
 	default:
 		response, r.failure = x.endpoint.handle(r)

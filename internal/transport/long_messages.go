@@ -12,7 +12,7 @@ const (
 	// maxShortMessage is more than ordinary calls take. They never wait in the transport.
 	maxShortMessage = 8 << 10
 	// maxLongBytesPerCaller is small because SQL takes a hundred times its size while it is checked.
-	maxLongBytesPerCaller = 512 << 10
+	maxLongBytesPerCaller = 256 << 10
 	maxLongBytes          = 2 * maxLongBytesPerCaller
 	maxLongMessageWait    = 8 * time.Second
 )
@@ -27,8 +27,8 @@ type longMessages struct {
 	released chan struct{}
 }
 
-// weight is capped, so that the largest message can run, and leaves its caller room for the longest SQL.
-func weight(size int) int { return min(size, maxLongBytesPerCaller*3/4) }
+// weight is capped, so that a caller has room for one of the largest messages, and for the longest SQL beside it.
+func weight(size int) int { return min(size, maxLongBytesPerCaller/2+1) }
 
 func (l *longMessages) acquire(ctx context.Context, caller auth.Caller, size int) bool {
 	if size <= maxShortMessage {

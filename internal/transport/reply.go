@@ -15,6 +15,9 @@ import (
 // A buffer holds one encoded response.
 type buffer struct{ bytes []byte }
 
+// cost is capped, so that several results as large as a raised --max-bytes allows can be sent at once.
+func (b *buffer) cost() int { return min(cap(b.bytes), maxBuffered/10) }
+
 // smallBuffer splits the pool in two, so that a small response never holds on to a large buffer.
 const smallBuffer = 16 << 10
 
@@ -92,7 +95,7 @@ func (r *reply) set(i int, response *buffer) {
 	}
 	response.bytes = append(response.bytes, end...)
 	r.parts[i] = response
-	r.client.add(cap(response.bytes))
+	r.client.add(response.cost())
 }
 
 func (r *reply) size() (size int) {
@@ -123,7 +126,7 @@ func (r *reply) writeTo(out io.Writer, prefix, suffix string) (err error) {
 
 func (r *reply) release() {
 	for _, part := range r.parts {
-		r.client.remove(cap(part.bytes))
+		r.client.remove(part.cost())
 		poolFor(cap(part.bytes)).Put(part)
 	}
 }

@@ -72,9 +72,12 @@ func TestAnUnreadStandardErrorHoldsUpNoCall(t *testing.T) {
 	servertest.WantAll(t, lines.Text(), "[[1]]")
 
 	log := bufio.NewScanner(unread)
-	for log.Scan() && !strings.Contains(log.Text(), "log lines dropped") {
+	for !strings.Contains(log.Text(), "log lines dropped") {
+		if !log.Scan() {
+			t.Fatal("no drop was reported")
+		}
 	}
-	servertest.WantAll(t, log.Text(), "log lines dropped", "count=")
+	servertest.WantAll(t, log.Text(), "count=")
 	servertest.Check(t, requests.Close())
 	servertest.Check(t, cmd.Wait())
 }

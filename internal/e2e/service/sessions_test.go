@@ -22,8 +22,8 @@ func TestATokenCannotUseTheStreamOrSessionOfAKeyOfItsName(t *testing.T) {
 	servertest.Check(t, err)
 	defer stream.Body.Close()
 	events := bufio.NewScanner(stream.Body)
-	for events.Scan() && !strings.HasPrefix(events.Text(), "data: ") {
-	}
+	events.Scan() // The event's name comes before its data.
+	events.Scan()
 	path := strings.TrimPrefix(events.Text(), "data: ")
 	send(t, s, "POST", path, token).want(t, 404)
 	send(t, s, "POST", path, key).want(t, 202)
