@@ -78,7 +78,9 @@ func (r *relations) involved() (tables []*schema.Table) {
 	}
 	tables = append(tables, r.tables[0].model)
 	for _, key := range r.tables[0].inferred {
-		tables = append(tables, key.Target)
+		if !slices.Contains(tables, key.Target) {
+			tables = append(tables, key.Target)
+		}
 	}
 	return tables
 }

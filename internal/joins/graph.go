@@ -104,7 +104,7 @@ func (g *Graph) distances(table *schema.Table, limit int, usable Filter) []uint8
 		return distances
 	}
 	distances[start] = 1
-	for queue := []int32{start}; len(queue) > 0 && int(distances[queue[0]]) <= limit; queue = queue[1:] {
+	for queue := append(make([]int32, 0, len(g.edges)), start); len(queue) > 0 && int(distances[queue[0]]) <= limit; queue = queue[1:] {
 		for _, e := range g.edges[queue[0]] {
 			if distances[e.to] == 0 && usable.allows(e.Key) {
 				if distances[e.to] = distances[queue[0]] + 1; !e.Inferred || canBridge(e.To()) {

@@ -48,11 +48,12 @@ func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
 		}
 	}
 	declaredOn := bySource(declared)
-	var keys []schema.Key
-	for _, t := range all {
-		keys = append(keys, in.keysOf(t, declaredOn[t.Table])...)
+	byTable := make([][]schema.Key, len(all))
+	for i, t := range all {
+		byTable[i] = in.keysOf(t, declaredOn[t.Table])
 	}
-	return append(keys, keysToLinks(tables, declared, keys)...)
+	keys := slices.Concat(byTable...)
+	return append(keys, keysToLinks(tables, declaredOn, keys)...)
 }
 
 func (in *inference) read(table *schema.Table) *named {

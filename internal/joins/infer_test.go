@@ -154,6 +154,14 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 				t.Errorf("%s: wrong: %s", name, key)
 			}
 		}
+		for _, key := range d.want {
+			if key.Source != key.Target && key.Source.Name[0] != '_' && !MayReferTo(key.Source, key.Target.Name, key.Target.Columns[0].Name) {
+				t.Errorf("%s: MayReferTo rules out %s", name, Condition(&key))
+			}
+		}
+		if MayReferTo(d.tables[len(d.tables)-1], "scratch_7", "id") {
+			t.Errorf("%s: MayReferTo rules out nothing", name)
+		}
 		for _, key := range want {
 			if !slices.Contains(got, key) {
 				t.Errorf("%s: missed: %s", name, key)

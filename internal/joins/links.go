@@ -23,7 +23,7 @@ func isNamedFor(table, other *schema.Table) bool {
 
 // keysToLinks finds the two-column keys to link tables: a line that has a part and a supplier refers to partsupp.
 // It leaves alone a table that declares either of the two keys, since it would have declared this one too.
-func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys []schema.Key) {
+func keysToLinks(tables []*schema.Table, declaredOn map[*schema.Table][]*schema.Key, inferred []schema.Key) (keys []schema.Key) {
 	const maxKeys = 16 // Pairs grow as the square.
 	type ends [2]*schema.Table
 	pairsIn := func(keys []*schema.Key, visit func(a, b *schema.Key)) {
@@ -36,7 +36,7 @@ func keysToLinks(tables []*schema.Table, declared, inferred []schema.Key) (keys 
 		}
 	}
 	columns := func(a, b *schema.Key) []string { return []string{a.SourceColumns[0], b.SourceColumns[0]} }
-	inferredOn, declaredOn := bySource(inferred), bySource(declared)
+	inferredOn := bySource(inferred)
 	links := map[ends][]*schema.Table{}
 	for _, table := range tables {
 		if len(table.PrimaryKey) == 2 && len(table.Columns) > 2 {

@@ -76,6 +76,7 @@ func TestChangesShowInTheVeryNextDescription(t *testing.T) {
 				}
 			}
 			after("SELECT 1", "port_id>port.id")
+			after("CREATE TABLE weather (wind int)", "port_id>port.id")
 			after("CREATE TABLE dock (id int PRIMARY KEY); INSERT INTO dock VALUES (1)", "port_id>port.id", "dock_id>dock.id")
 			after(`ALTER TABLE "Boat" ADD home_port_id int`, "port_id>port.id", "dock_id>dock.id", "home_port_id>port.id")
 			after("REVOKE SELECT ON port FROM :reader", "dock_id>dock.id")

@@ -1,0 +1,30 @@
+package joins
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/schema"
+	"github.com/pgreadonly/pgreadonly/internal/words"
+)
+
+// MayReferTo tells, from names alone, whether a new table could change which keys are inferred out of another.
+// It errs towards yes.
+func MayReferTo(from *schema.Table, name, firstColumn string) bool {
+	to := &named{words: tableWords(&schema.Table{Name: name})}
+	to.forms = singulars(strings.Join(to.words, ""))
+	names := strings.Join(to.forms, " ") + " " + strings.Join(words.Split(firstColumn), "")
+	isNamed := func(tail string) bool {
+		return markers[tail] == unmarked && (abbreviates(tail, to.words) ||
+			slices.ContainsFunc(singulars(tail), func(form string) bool { return len(form) > 1 && strings.Contains(names, form) }))
+	}
+	prefix := columnPrefix(from)
+	for _, column := range from.Columns {
+		for _, r := range referencesIn(column.Name[len(prefix):]) {
+			if family(column) != "" && slices.ContainsFunc(r.tails(), isNamed) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(slices.Concat(accountTables, staffTables), to.endsWith)
+}
