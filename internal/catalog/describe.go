@@ -210,11 +210,11 @@ func distinct(names []Name) (tables []Name) {
 	return tables
 }
 
-// unlessChanged drops the errors that PostgreSQL raises when it prints an object that was dropped a moment ago.
+// unlessChanged drops the errors that PostgreSQL raises when it prints an object that is being dropped.
 func unlessChanged(err error) error {
-	const internalError, undefinedTable, undefinedColumn, undefinedObject = "XX000", "42P01", "42703", "42704"
+	const internalError, undefinedTable, undefinedColumn, undefinedObject, deadlock = "XX000", "42P01", "42703", "42704", "40P01"
 	if raised, ok := errors.AsType[*db.SQLError](err); ok &&
-		slices.Contains([]string{internalError, undefinedTable, undefinedColumn, undefinedObject}, raised.Code) {
+		slices.Contains([]string{internalError, undefinedTable, undefinedColumn, undefinedObject, deadlock}, raised.Code) {
 		return nil
 	}
 	return err

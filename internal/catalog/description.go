@@ -187,6 +187,9 @@ func (p *parts) describe(name Name, secrets secret.Filter) *Description {
 		}
 	}
 	for _, key := range p.keys {
+		if isBareOID(key.Source) || isBareOID(key.Target) {
+			continue
+		}
 		if key.SourceOID == name.OID {
 			d.ForeignKeys = append(d.ForeignKeys, Reference{key.Target, key.SourceColumns, key.TargetColumns})
 		}
@@ -199,6 +202,9 @@ func (p *parts) describe(name Name, secrets secret.Filter) *Description {
 	}
 	return d
 }
+
+// isBareOID recognises how PostgreSQL prints a table that has just been dropped. A real name of digits is quoted.
+func isBareOID(name string) bool { return unicode.IsDigit(rune(name[0])) }
 
 func (p *parts) complete(column Column, table Name, secrets secret.Filter) Column {
 	column = withTypeDetails(column, p.types)

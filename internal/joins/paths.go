@@ -145,6 +145,7 @@ func (r route) search(limit int, keep func(*trail) bool) (arrived []*trail) {
 
 // extend adds the trails that are one hop longer than t and can still arrive within the limit.
 func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bool) []*trail {
+	var next trail // One serves all of a hub's keys, most of which are not kept.
 	for _, e := range r.graph.edges[t.to] {
 		if left := int(r.distances[e.to]); left == 0 || t.length+left > limit {
 			continue
@@ -153,7 +154,7 @@ func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bo
 		if table == r.from || t.visits(e.to) || table != r.to && !canBridge(table) || !r.usable.allows(e.Key) {
 			continue
 		}
-		next := *t
+		next = *t
 		next.edge, next.previous, next.length = e, t, t.length+1
 		if t.length > 0 && !t.Backward && e.Backward {
 			next.turns++

@@ -2,8 +2,8 @@
 SELECT p.oid, n.nspname, p.proname, pg_function_is_visible(p.oid) IS TRUE,
        concat(CASE WHEN NOT pg_function_is_visible(p.oid) THEN quote_ident(n.nspname) || '.' END, quote_ident(p.proname)),
        CASE p.prokind WHEN 'a' THEN 'aggregate' WHEN 'w' THEN 'window' ELSE '' END,
-       coalesce(left(pg_get_function_arguments(p.oid), 4000), ''), coalesce(left(pg_get_function_result(p.oid), 4000), ''),
-       coalesce((SELECT left(description, 4000) FROM pg_catalog.pg_description
+       coalesce(left(pg_get_function_arguments(p.oid), 16000), ''), coalesce(left(pg_get_function_result(p.oid), 16000), ''),
+       coalesce((SELECT left(description, 16000) FROM pg_catalog.pg_description
                  WHERE objoid = p.oid AND classoid = p.tableoid AND objsubid = 0), '')
 FROM pg_catalog.pg_proc p JOIN usable_schemas n ON n.oid = p.pronamespace
 WHERE (lower(p.proname) = ANY ($1::text[]) OR p.proname ~ '[^ -~]') AND p.prokind <> 'p' AND has_function_privilege(p.oid, 'EXECUTE')
