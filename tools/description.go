@@ -112,9 +112,9 @@ func (w *describedWriter) write(d *catalog.Described) Described {
 	for _, join := range d.Joins {
 		reply.Joins = append(reply.Joins, writeJoin(d.Tables[0].SQL, join))
 	}
-	if d.FanOut != nil {
-		w.note("The joins to %s each multiply the rows of %s. In one query they repeat each other's rows and inflate sums and counts: "+
-			"aggregate them apart, each in its own subquery.", strings.Join(d.FanOut, " and "), d.Tables[0].SQL)
+	if last := len(d.FanOut) - 1; last > 0 {
+		w.note("The joins to %s and %s each multiply the rows of %s. In one query they repeat each other's rows and inflate sums and counts: "+
+			"aggregate them apart, each in its own subquery.", strings.Join(d.FanOut[:last], ", "), d.FanOut[last], d.Tables[0].SQL)
 	}
 	if d.Brief {
 		w.note("Indexes, checks and keys from other tables are left out; describe one table alone for them.")

@@ -192,3 +192,21 @@ func BenchmarkJoinsAroundAHub(b *testing.B) {
 		}
 	})
 }
+
+func TestFanOutNamesPathsThatMultiplyEachInItsOwnWay(t *testing.T) {
+	d := parse(`
+		guest id*
+		passport guest*>guest
+		stay id* guest>guest
+		night stay>stay
+		bill guest>guest`)
+	for others, want := range map[string]int{"stay bill passport": 2, "stay night passport": 0, "stay night bill": 3} {
+		var paths []Path
+		for name := range strings.FieldsSeq(others) {
+			paths = append(paths, d.graph().Paths(d.table("guest"), d.table(name), nil)[0])
+		}
+		if got := len(FanOut(paths)); got != want {
+			t.Errorf("%s: %d paths conflict, want %d", others, got, want)
+		}
+	}
+}

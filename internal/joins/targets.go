@@ -126,9 +126,8 @@ func (in *inference) register(to *target) {
 		}
 	}
 	file(tableName, "", t.forms...)
-	prefix := ""
 	for i := 1; i < len(t.words); i++ {
-		prefix += t.words[i-1]
+		prefix := strings.Join(t.words[:i], "")
 		rest := singulars(t.forms[0][len(prefix):])
 		if in.refersTo(t, to.column, rest) {
 			continue // project_users.user_id shows that its rows are not users.
