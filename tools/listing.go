@@ -7,8 +7,7 @@ import (
 
 const (
 	// maxCatalogBytes keeps an answer about the schema small, however large the schema.
-	maxCatalogBytes  = 30_000
-	mostCatalogBytes = maxCatalogBytes
+	maxCatalogBytes = 30_000
 	// listingEnvelope is kept free for a listing's column names and note.
 	listingEnvelope  = 500
 	maxListedComment = 200

@@ -9,7 +9,7 @@ import (
 )
 
 // closeness says how likely two tables are to meet in one query, by the number of joins between them.
-var closeness = [...]float64{1, 0.9, 0.8, 0.65}
+var closeness = [...]float64{1, 0.9, 0.8, 0.65, 0.58, 0.54}
 
 const (
 	// The closeness of tables that no short path joins.
@@ -49,39 +49,58 @@ type candidate struct {
 	referred  bool
 }
 
+// neighbourhood is what one seed has chosen, and how much of the question that answers for.
+type neighbourhood struct {
+	picks []pick
+	score float64
+}
+
 // choose tries the best matches as the centre of the query, and merges what each would take.
 func (r *ranker) choose(matching []document) (picks []pick, best float64) {
-	type neighbourhood struct {
-		picks []pick
-		cover float64
-	}
 	var all []neighbourhood
 	for _, seed := range matching[:min(len(matching), maxSeeds)] {
-		chosen, cover := r.cover(seed, r.candidates(seed, matching))
-		all, best = append(all, neighbourhood{chosen, cover}), max(best, cover)
+		all = append(all, r.cover(seed, r.candidates(seed, matching)))
 	}
-	slices.SortStableFunc(all, func(a, b neighbourhood) int { return cmp.Compare(b.cover, a.cover) })
-	for i, n := range all {
-		if n.cover < minRival*best && !r.Question.keywords {
-			break
-		}
+	if all == nil {
+		return nil, 0
+	}
+	slices.SortStableFunc(all, func(a, b neighbourhood) int { return cmp.Compare(b.score, a.score) })
+	r.markNeeded(all[0].picks)
+	best = all[0].score
+	for _, n := range all {
 		for _, p := range n.picks {
-			p.Needed = i == 0 && (p.Score >= minNeeded || r.whole[p.document] && (p.joined || r.isNamedFor(p.seed, p.document)))
-			// A table that the question names comes before one that has several of its words, unless that is what was typed.
-			if p.Needed && r.whole[p.document] && (!r.Question.keywords || r.covered[n.picks[0].document] < allOfName) {
-				p.Score += n.picks[0].Score
+			p.Match = p.Among(n.score, best)
+			if (n.score >= minRival*best || r.Question.keywords) && p.Score >= minShown*min(best, 1) {
+				picks = append(picks, p)
 			}
-			p.Match = p.Among(n.cover, best)
-			picks = append(picks, p)
 		}
 	}
 	slices.SortStableFunc(picks, func(a, b pick) int { return Compare(a.Match, b.Match) })
-	seen := map[document]bool{}
-	picks = slices.DeleteFunc(picks, func(p pick) bool {
-		defer func() { seen[p.document] = true }()
-		return seen[p.document] || p.Score < minShown*min(best, 1)
-	})
-	return picks[:min(len(picks), maxPicks)], best
+	var distinct []pick
+	for _, p := range picks {
+		if len(distinct) < maxPicks && !holds(distinct, p.document) {
+			distinct = append(distinct, p)
+		}
+	}
+	return distinct, best
+}
+
+func holds(picks []pick, doc document) bool {
+	return slices.ContainsFunc(picks, func(p pick) bool { return p.document == doc })
+}
+
+// markNeeded also puts a table that the question names before one that has several of its words, unless the search is
+// just that one's name.
+func (r *ranker) markNeeded(picks []pick) {
+	seed := picks[0]
+	isSeedsName := r.Question.keywords && r.covered[seed.document] > allOfName
+	for i, p := range picks {
+		named := r.whole[p.document]
+		picks[i].Needed = p.Score >= minNeeded || named && (p.joined || r.isNamedFor(p.seed, p.document))
+		if picks[i].Needed && named && !isSeedsName {
+			picks[i].Score += seed.Score
+		}
+	}
 }
 
 // isNamedFor reports whether one table's name holds that of another in its schema.
@@ -114,16 +133,14 @@ func (r *ranker) candidates(seed document, matching []document) []candidate {
 		}
 	}
 	var candidates []candidate
-	for doc, closeness := range near {
-		if r.inScope(doc) && (r.total[doc] > 0 || closeness >= closenessAt(1)) {
-			candidates = append(candidates, candidate{doc, closeness, r.worths(doc), referred[doc]})
+	for doc, howClose := range near {
+		if r.inScope(doc) && (r.total[doc] > 0 || howClose >= closeness[1]) {
+			candidates = append(candidates, candidate{doc, howClose, r.worths(doc), referred[doc]})
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int { return int(a.document - b.document) })
 	return candidates
 }
-
-func closenessAt(joins int) float64 { return closeness[joins] }
 
 // near walks the keys from a seed.
 func (r *ranker) near(seed document) map[document]float64 {
@@ -161,25 +178,25 @@ func (r *ranker) keys(table *schema.Table) (keys []*schema.Key) {
 	return slices.DeleteFunc(keys, func(key *schema.Key) bool { return r.Usable != nil && !r.Usable(key) })
 }
 
-// cover takes the seed, and then again and again the candidate that adds most. It returns how much they answer for.
-func (r *ranker) cover(seed document, candidates []candidate) (picks []pick, cover float64) {
+// cover takes the seed, and then again and again the candidate that adds most.
+func (r *ranker) cover(seed document, candidates []candidate) (n neighbourhood) {
 	answered := make([]float64, len(r.hits))
-	for len(candidates) > 0 && len(picks) < maxPicks {
+	for len(candidates) > 0 && len(n.picks) < maxPicks {
 		best, bestScore := 0, 0.0
 		for i, c := range candidates {
-			if score := c.adds(answered); len(picks) == 0 && c.document == seed || len(picks) > 0 && score > bestScore {
+			if score := c.adds(answered); len(n.picks) == 0 && c.document == seed || len(n.picks) > 0 && score > bestScore {
 				best, bestScore = i, score
 			}
 		}
 		c := candidates[best]
 		for i, worth := range c.worths {
 			gain := max(0, worth*c.closeness-answered[i])
-			answered[i], cover = answered[i]+gain, cover+gain
+			answered[i], n.score = answered[i]+gain, n.score+gain
 		}
-		picks = append(picks, pick{Match{Score: bestScore}, c.document, seed, c.closeness > sameSchema})
+		n.picks = append(n.picks, pick{Match{Score: bestScore}, c.document, seed, c.closeness > sameSchema})
 		candidates = slices.Delete(candidates, best, best+1)
 	}
-	return picks, cover
+	return n
 }
 
 func (c candidate) adds(answered []float64) (score float64) {
@@ -189,7 +206,7 @@ func (c candidate) adds(answered []float64) (score float64) {
 	}
 	if c.referred {
 		return score + unnamed
-	} else if c.closeness >= closenessAt(1) {
+	} else if c.closeness >= closeness[1] {
 		return score + unnamed/2
 	}
 	return score

@@ -156,7 +156,7 @@ func (r *ranker) matching() []document {
 func (r *ranker) withBridges(picks []pick) (all []pick) {
 	groups := map[document][]*schema.Table{}
 	add := func(p pick) {
-		if r.inScope(p.document) && !slices.ContainsFunc(all, func(have pick) bool { return have.document == p.document }) {
+		if r.inScope(p.document) && !holds(all, p.document) {
 			all = append(all, p)
 		}
 	}
@@ -166,11 +166,7 @@ func (r *ranker) withBridges(picks []pick) (all []pick) {
 		if table == nil || !p.joined || slices.Contains(group, table) || len(all) > maxPicks {
 			continue
 		}
-		var bridges []*schema.Table
-		// Between two needed tables a link table is worth finding even beside a direct key.
-		if len(group) > 0 && (p.Needed || !r.touches(table, group)) {
-			bridges, _ = r.Graph.Connect(append(slices.Clone(group[:min(len(group), maxConnected)]), table), r.Usable)
-		}
+		bridges := r.bridges(group, table, p.Needed)
 		groups[p.seed] = append(append(group, table), bridges...)
 		for _, bridge := range bridges {
 			p.document = r.documentOf(bridge)
@@ -180,10 +176,25 @@ func (r *ranker) withBridges(picks []pick) (all []pick) {
 	return all
 }
 
-func (r *ranker) touches(table *schema.Table, others []*schema.Table) bool {
-	return slices.ContainsFunc(r.keys(table), func(key *schema.Key) bool {
-		return slices.Contains(others, key.Source) || slices.Contains(others, key.Target)
+func (r *ranker) bridges(group []*schema.Table, table *schema.Table, needed bool) []*schema.Table {
+	touches := slices.ContainsFunc(r.keys(table), func(key *schema.Key) bool {
+		return slices.Contains(group, key.Source) || slices.Contains(group, key.Target)
 	})
+	// Between two needed tables a link table is worth finding even beside a direct key.
+	if len(group) == 0 || touches && !needed {
+		return nil
+	}
+	bridges, _ := r.Graph.Connect(append(slices.Clone(group[:min(len(group), maxConnected)]), table), r.Usable)
+	if len(bridges) > 0 || touches || !needed {
+		return bridges
+	}
+	// A needed table is worth a long path too.
+	if paths := r.Graph.Paths(group[0], table, r.Usable); paths != nil && paths[0].SharedLookup == 0 {
+		for _, hop := range paths[0].Hops[1:] {
+			bridges = append(bridges, hop.From())
+		}
+	}
+	return bridges
 }
 
 func (r *ranker) match(p pick) Match {

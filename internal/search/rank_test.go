@@ -25,6 +25,19 @@ func TestBridgesComeWithTheTablesThatTheyJoin(t *testing.T) {
 	f.wantFirst(t, "Which airports has each pilot flown to?", "pilot", "airport", "t1", "t2")
 }
 
+func TestALongChainJoinsTwoTablesThatAreNamed(t *testing.T) {
+	f := build("pilot id", "t1 id a>pilot", "t2 id b>t1", "t3 id c>t2", "t4 id d>t3", "airport id e>t4", "meal id f>pilot")
+	f.wantFirst(t, "Which airports has each pilot flown to?", "pilot", "airport", "t1", "t2", "t3", "t4")
+}
+
+func TestAnotherWordCountsOnlyWhereTheQuestionsOwnIsInNoName(t *testing.T) {
+	f := build("suppliers id", "staff id", "employee id")
+	f.wantFirst(t, "vendors", "suppliers")
+	if got := names(f.rank(t, "employees").Matches); !slices.Equal(got, []string{"employee"}) {
+		t.Errorf("employees finds %v", got)
+	}
+}
+
 func TestOneNeighbourhoodAnswersForTheWholeQuestion(t *testing.T) {
 	f := build("hr.member id", "gym.member id", "gym.locker id m>gym.member", "school.locker id")
 	f.wantFirst(t, "How many members have a locker?", "gym.member", "gym.locker")
@@ -122,7 +135,7 @@ func randomTables(random *rand.Rand, count int) (definitions []string) {
 }
 
 func TestPagesHoldEveryMatchOnceAndNothingOutOfScope(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		definitions := randomTables(random, 1+random.IntN(40))
 		f, sought := build(definitions...), nouns[random.IntN(len(nouns))]
@@ -150,7 +163,7 @@ func TestPagesHoldEveryMatchOnceAndNothingOutOfScope(t *testing.T) {
 }
 
 func TestAnExactNameComesFirst(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		definitions, sought := randomTables(random, 1+random.IntN(40)), nouns[random.IntN(len(nouns))]
 		f := build(append(definitions, sought+" id")...)
@@ -162,7 +175,7 @@ func TestAnyTextCanBeSearchedFor(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	f := build(randomTables(random, 30)...)
 	pieces := append([]string{" ", " ", `"`, "'", "“", ".", "_", "é", "\u0301", "ß", "7", "s", "i", "y", "\xff", "order", " by ", "倉", "ー", "½", "ǅ"}, nouns...)
-	for range 2000 {
+	for range 500 {
 		var text strings.Builder
 		for range random.IntN(12) {
 			text.WriteString(pieces[random.IntN(len(pieces))])

@@ -23,6 +23,8 @@ const (
 	runTogether = 0.7
 	// The word is one end of the term, as cust is of customer and hero of superhero.
 	shortened = 0.5
+	// The word is another for the term, which is itself in no name.
+	synonymous = 0.5
 	// Shorter texts turn up inside unrelated words.
 	minInside, minAbbreviation = 4, 3
 )
@@ -60,9 +62,19 @@ func (x *Index) resembling(t term) (found []likeness) {
 		}
 	}
 	if t.weight == 1 && !isUnspaced(root) {
+		if !slices.ContainsFunc(found, func(like likeness) bool { return like.strength == 1 && x.isInAName(like.word) }) {
+			found = append(found, x.synonyms(t)...)
+		}
 		found = append(found, x.ends(t)...)
 	}
 	return found
+}
+
+func (x *Index) isInAName(word int) bool {
+	return slices.ContainsFunc(x.postings[word], func(p posting) bool {
+		table := x.table(p.document())
+		return p.place() <= inColumn && (table == nil || !table.Internal)
+	})
 }
 
 // holding returns the words that hold a text.

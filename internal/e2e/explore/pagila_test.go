@@ -3,6 +3,7 @@ package explore_test
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
@@ -49,15 +50,17 @@ func describesFilm(t *testing.T, client *servertest.Client) {
 }
 
 func reachesRevenuePerCategory(t *testing.T, client *servertest.Client) {
-	found := client.Call(t, "list_tables", servertest.Args{"search": "payments per category"})
-	found.Want(t, `["public","payment",`, `["public","category",`)
-	described := client.Call(t, "describe_table", servertest.Args{"table_name": "payment, category"})
-	var d description
-	described.Decode(t, &d)
-	revenue := client.SQL(t, "SELECT category.name, sum(payment.amount) "+d.Joins[0].Paths[0].SQL+" GROUP BY 1 ORDER BY 1")
+	found := find(t, client, "What is the revenue for each film category, such as sci fi?")
+	conditions := []string{
+		"payment.rental_id = rental.rental_id", "rental.inventory_id = inventory.inventory_id", "inventory.film_id = film.film_id",
+		"film_category.film_id = film.film_id", "film_category.category_id = category.category_id",
+	}
+	found.Want(t, append(conditions, "amount numeric(5,2)", `"Sci-Fi"`)...)
+	revenue := client.SQL(t, "SELECT category.name, sum(payment.amount) FROM payment, rental, inventory, film, film_category, category WHERE "+
+		strings.Join(conditions, " AND ")+" GROUP BY 1 ORDER BY 1")
 	want, _ := json.Marshal(client.SQL(t, "SELECT * FROM sales_by_film_category ORDER BY 1").Page(t).Rows)
 	revenue.WantRows(t, string(want))
-	if total := len(found.Text + described.Text + revenue.Text); total > 7000 {
-		t.Errorf("the three calls take %d bytes", total)
+	if total := len(found.Text + revenue.Text); total > 5000 {
+		t.Errorf("the two calls take %d bytes", total)
 	}
 }
