@@ -3,44 +3,59 @@ package catalog
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
-	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
-const maxLookupTables = 12
+const (
+	maxLookupTables = 12
+	// maxScanCells is how much one search may scan of all tables together.
+	maxScanCells, maxScanMatches = 400_000, 50
+)
 
-// lookup finds values through an index, wherever they are in a table that is too large to read whole.
-type lookup struct {
-	*valueRead
-	table  *schema.Table
-	column string
-}
+// A lookup seeks the question's phrases in a table that is too large for its sample to hold every value.
 
-// lookUp reads for each phrase the first value that does not sort before it: the phrase itself, or one that starts with it.
-func lookUp(table *schema.Table, column *schema.Column, phrases []string) lookup {
+// indexLookup reads for each phrase the first value that does not sort before it: the phrase, or one that starts with it.
+func indexLookup(table *schema.Table, column *schema.Column, phrases []string) sampleRead {
 	from := fmt.Sprintf(`pg_catalog.unnest($1::pg_catalog.text[]) AS phrases (phrase), LATERAL (
 		SELECT t.%[2]s FROM %[1]s t WHERE t.%[2]s OPERATOR(pg_catalog.>=) phrases.phrase ORDER BY 1 LIMIT 1) AS found (value)`,
 		table.Qualified, column.SQL())
-	return lookup{probeValues(valuesSQL([]string{"found.value"}, len(phrases), from), db.Array(phrases)), table, column.Name}
+	read := probeValues(valuesSQL([]string{"found.value"}, len(phrases), from), db.Array(phrases))
+	return sampleRead{valueRead: read, table: table, columns: []*schema.Column{column}}
 }
 
-// lookups returns those that the question calls for and this call has not made, for the tables that match first.
-func (f *finder) lookups() (lookups []lookup) {
-	phrases := f.Question.Phrases()
-	if len(phrases) == 0 || f.index == nil {
-		return nil
+// scanLookup reads those of a table's first rows that hold one of the phrases, in any case of the ASCII letters.
+func scanLookup(table *schema.Table, columns []*schema.Column, rows int, phrases []string) sampleRead {
+	var names, starts, patterns []string
+	for _, column := range columns {
+		names = append(names, column.SQL())
+		starts = append(starts, fmt.Sprintf(`pg_catalog.substr(%s::pg_catalog.text COLLATE pg_catalog."C", 1, %d)`, column.SQL(), maxValueBytes))
 	}
+	for _, phrase := range phrases {
+		patterns = append(patterns, "%"+likeEscapes.Replace(phrase)+"%")
+	}
+	from := fmt.Sprintf(`(SELECT %s FROM %s LIMIT %d) scanned
+		WHERE pg_catalog.lower(%s) OPERATOR(pg_catalog.~~) ANY ($1::pg_catalog.text[])`,
+		strings.Join(names, ", "), table.Qualified, rows, "pg_catalog.concat_ws('|', "+strings.Join(starts, ", ")+")")
+	read := probeValues(valuesSQL(names, maxScanMatches, from), db.Array(patterns))
+	return sampleRead{valueRead: read, table: table, columns: columns}
+}
+
+// largeTables returns some of the tables whose samples are not all of their rows, the matches first.
+func (f *finder) largeTables() (tables []*schema.Table) {
 	consider := func(table *schema.Table) {
-		if table == nil || len(table.Indexed) == 0 || len(f.lookedUp) == maxLookupTables || !f.needsLookup(table) {
+		if table == nil || len(tables) == maxLookupTables || f.Schema != "" && table.Schema != f.Schema {
 			return
 		}
-		f.lookedUp[table] = nil
-		for _, column := range f.sampledColumns(table) {
-			if slices.Contains(table.Indexed, column.Name) {
-				lookups = append(lookups, lookUp(table, column, phrases))
-			}
+		large := table.Rows > maxSampleRows
+		if s := f.samples[table.OID]; s != nil && s.values != nil {
+			large = s.partial
+		}
+		// A policy could make a lookup pass over any number of rows.
+		if large && !table.RowSecurity && !slices.Contains(tables, table) && len(f.sampledColumns(table)) > 0 {
+			tables = append(tables, table)
 		}
 	}
 	for _, m := range f.ranking.Matches {
@@ -49,29 +64,55 @@ func (f *finder) lookups() (lookups []lookup) {
 	for _, table := range f.index.database.Tables {
 		consider(table)
 	}
+	return tables
+}
+
+// indexLookups returns those that this call has not made. They are cheap, so every phrase gets them.
+func (f *finder) indexLookups() (lookups []sampleRead) {
+	phrases := f.Question.Phrases()
+	if len(phrases) == 0 || f.index == nil {
+		return nil
+	}
+	for _, table := range f.largeTables() {
+		if slices.Contains(f.lookedUp, table) {
+			continue
+		}
+		f.lookedUp = append(f.lookedUp, table)
+		for _, column := range f.sampledColumns(table) {
+			if slices.Contains(table.Indexed, column.Name) {
+				lookups = append(lookups, indexLookup(table, column, phrases))
+			}
+		}
+	}
 	return lookups
 }
 
-func (f *finder) needsLookup(table *schema.Table) bool {
-	// A policy could make the index's scan pass over any number of rows.
-	if _, done := f.lookedUp[table]; done || table.RowSecurity || f.Schema != "" && table.Schema != f.Schema {
-		return false
+// scanLookups seeks the phrases that nothing else has accounted for, in the tables that are small enough to scan whole.
+func (f *finder) scanLookups() (lookups []sampleRead) {
+	const maxArguments = 99
+	phrases, cells := f.ranking.UnknownPhrases(), int64(maxScanCells)
+	if len(phrases) == 0 {
+		return nil
 	}
-	if s := f.samples[table.OID]; s != nil && s.values != nil {
-		return s.partial
-	}
-	return table.Rows > maxSampleRows
-}
-
-func (f *finder) keepLookups(lookups []lookup) {
-	found := map[*schema.Table][]search.ColumnValues{}
-	for _, l := range lookups {
-		if !l.failed() {
-			values, _ := l.values(0)
-			found[l.table] = append(found[l.table], search.ColumnValues{Column: l.column, Values: values})
+	for _, table := range f.largeTables() {
+		columns := f.sampledColumns(table)
+		// The estimate may be a little old, or missing.
+		rows := table.Rows + table.Rows/8
+		if table.Rows <= 0 || f.samples[table.OID] != nil && rows*int64(len(columns)) < int64(f.samples[table.OID].cells) {
+			rows = maxScanCells / 2 / int64(len(columns))
+		}
+		if need := rows * int64(len(columns)); need <= cells && len(columns) <= maxArguments {
+			lookups, cells = append(lookups, scanLookup(table, columns, int(rows), phrases)), cells-need
 		}
 	}
-	for table, columns := range found {
-		f.lookedUp[table], f.changed = search.NewValues(columns), true
+	return lookups
+}
+
+func (f *finder) keepLookups(lookups []sampleRead) {
+	for _, l := range lookups {
+		if !l.failed() && l.rows() > 0 {
+			f.lookedUpValues[l.table] = append(f.lookedUpValues[l.table], l.indexed())
+			f.changed, f.lookupFound = true, true
+		}
 	}
 }

@@ -53,20 +53,24 @@ func (c Catalog) rememberedSamples(x *index) *samples {
 	return &samples{fingerprint: x.fingerprint, byTable: map[uint32]*sample{}}
 }
 
-// sample indexes what the read found at a snapshot.
-func (s sampleRead) sample(snapshot string) *sample {
-	if s.failed() {
-		return &sample{}
-	}
+func (s sampleRead) indexed() *search.Values {
 	columns := make([]search.ColumnValues, len(s.columns))
 	for i, column := range s.columns {
 		columns[i].Column = column.Name
 		columns[i].Values, _ = s.plainValues(i)
 	}
+	return search.NewValues(columns)
+}
+
+// sample indexes what the read found at a snapshot.
+func (s sampleRead) sample(snapshot string) *sample {
+	if s.failed() {
+		return &sample{}
+	}
 	if s.table.RowSecurity {
 		snapshot = "" // A policy may depend on the time.
 	}
-	return &sample{values: search.NewValues(columns), codes: s.codes(), snapshot: snapshot, cells: s.rows() * len(columns), partial: s.partial()}
+	return &sample{values: s.indexed(), codes: s.codes(), snapshot: snapshot, cells: s.rows() * len(s.columns), partial: s.partial()}
 }
 
 // remember adds one flight's samples. Where there is no room it drops the largest.

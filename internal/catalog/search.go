@@ -53,16 +53,17 @@ type evidence struct {
 	swept         []string
 	// checked has the inferred keys that this call has tested.
 	checked []*schema.Key
-	// lookedUp has the tables whose indexes this call has tried, with what it found.
-	lookedUp map[*schema.Table]*search.Values
-	// changed means that values have come in since the ranking.
-	changed bool
+	// lookedUp has the tables whose indexes this call has tried.
+	lookedUp       []*schema.Table
+	lookedUpValues map[*schema.Table][]*search.Values
+	// changed means that values have come in since the ranking, and lookupFound that a lookup brought some.
+	changed, lookupFound bool
 }
 
 // Search takes one round trip if nothing has been committed since the role's last, and two or three if something has.
 func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
 	f := &finder{Catalog: c, Request: request, definitions: definitions{}, keyCheck: c.checkKeys()}
-	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches} {
+	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches, f.confirmLookups} {
 		if err := step(ctx); err != nil {
 			return Found{}, err
 		}
@@ -83,7 +84,7 @@ func (f *finder) confirmIndex(ctx context.Context) error {
 		}
 	}
 	f.version = f.checkVersion(f.index)
-	if err := f.fetch(ctx, nil, f.version.read); err != nil {
+	if err := f.fetch(ctx, nil, nil, f.version.read); err != nil {
 		return err
 	}
 	if f.index != nil && f.index.fingerprint != f.version.fingerprint {
@@ -97,7 +98,7 @@ func (f *finder) confirmIndex(ctx context.Context) error {
 }
 
 func (f *finder) use(x *index) {
-	f.evidence = evidence{index: x, read: map[uint32]*sample{}, lookedUp: map[*schema.Table]*search.Values{}}
+	f.evidence = evidence{index: x, read: map[uint32]*sample{}, lookedUpValues: map[*schema.Table][]*search.Values{}}
 	f.recall()
 }
 
@@ -132,15 +133,27 @@ func (f *finder) confirmValues(ctx context.Context) error {
 	return f.fetchOutdated(ctx, tables)
 }
 
-// confirmMatches reads whatever those values have brought into the ranking, which then stands.
+// confirmMatches reads whatever those values have brought into the ranking, and scans for any that are still unknown.
+// The ranking then stands, unless a lookup has found something.
 func (f *finder) confirmMatches(ctx context.Context) error {
+	f.lookupFound = false
+	err := f.fetchOutdated(ctx, nil, f.scanLookups()...)
+	f.changed = f.lookupFound
+	return err
+}
+
+// confirmLookups reads the table in which a lookup has just found a value, if that was no match before.
+func (f *finder) confirmLookups(ctx context.Context) error {
+	if !f.lookupFound {
+		return nil
+	}
 	err := f.fetchOutdated(ctx, nil)
 	f.changed = false
 	return err
 }
 
 // fetchOutdated reads the matches' values and tests their inferred keys, unless those are current, and reads the others' values.
-func (f *finder) fetchOutdated(ctx context.Context, others []*schema.Table) error {
+func (f *finder) fetchOutdated(ctx context.Context, others []*schema.Table, lookups ...sampleRead) error {
 	var tables []*schema.Table
 	for _, m := range f.ranking.Matches {
 		if m.Table != nil && !f.isCurrent(m.Table) {
@@ -149,7 +162,7 @@ func (f *finder) fetchOutdated(ctx context.Context, others []*schema.Table) erro
 	}
 	tables = append(tables, slices.DeleteFunc(others, func(t *schema.Table) bool { return slices.Contains(tables, t) })...)
 	keys := f.untestedKeys()
-	if err := f.fetch(ctx, tables, f.keyCheck.reads(keys)...); err != nil {
+	if err := f.fetch(ctx, tables, lookups, f.keyCheck.reads(keys)...); err != nil {
 		return err
 	}
 	f.keepVerdicts(keys)
@@ -162,9 +175,9 @@ func (f *finder) isCurrent(table *schema.Table) bool {
 }
 
 // fetch reads in one flight, if any is needed, the tables' values and whatever else the matches lack.
-func (f *finder) fetch(ctx context.Context, tables []*schema.Table, reads ...db.Read) error {
+func (f *finder) fetch(ctx context.Context, tables []*schema.Table, lookups []sampleRead, reads ...db.Read) error {
 	reads = append(reads, f.definitions.reads(f.ranking.Matches)...)
-	lookups := f.lookups()
+	lookups = append(lookups, f.indexLookups()...)
 	for _, l := range lookups {
 		reads = append(reads, l.reads...)
 	}
@@ -197,10 +210,8 @@ func (f *finder) query() search.Query {
 			values[table] = append(values[table], s.values)
 		}
 	}
-	for table, found := range f.lookedUp {
-		if found != nil {
-			values[table] = append(values[table], found)
-		}
+	for table, found := range f.lookedUpValues {
+		values[table] = append(values[table], found...)
 	}
 	return search.Query{
 		Question: f.Question, Schema: f.Schema, Offset: f.Offset, Limit: f.Limit,

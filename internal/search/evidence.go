@@ -24,8 +24,10 @@ const (
 
 // evidence is how well each document answers for each term of one question.
 type evidence struct {
-	// hits holds for each term its documents, in order, each with the term's full worth there.
+	// hits holds for each term that has any its documents, in order, each with the term's full worth there.
 	hits [][]hit
+	// missing means that a main term has none.
+	missing bool
 	// total sums a document's hits.
 	total []float32
 	// named marks the terms that are a table's whole name, and known those that are a word of any name or are in a
@@ -43,7 +45,7 @@ type hit struct {
 
 func (r *ranker) gather(ctx context.Context) error {
 	terms := r.Question.terms
-	r.hits, r.total = make([][]hit, len(terms)), make([]float32, r.documents())
+	r.total = make([]float32, r.documents())
 	r.named, r.known = make([]bool, len(terms)), make([]bool, len(terms))
 	likenesses := r.coverNames()
 	valued := r.findValues()
@@ -65,8 +67,9 @@ func (r *ranker) gather(ctx context.Context) error {
 		for _, h := range valued[i] {
 			strengths[h.document] = max(strengths[h.document], h.worth)
 		}
-		r.record(i, t.weight, strengths)
-		clear(strengths)
+		if len(likenesses[i])+len(valued[i]) == 0 || !r.record(t.weight, strengths) {
+			r.missing = r.missing || t.weight == 1
+		}
 	}
 	return nil
 }
@@ -121,7 +124,8 @@ func (r *ranker) findValues() [][]hit {
 }
 
 // record weighs a term by how rare it is, and keeps its hits.
-func (r *ranker) record(i int, weight float64, strengths []float32) {
+func (r *ranker) record(weight float64, strengths []float32) (found bool) {
+	defer clear(strengths)
 	count, spread := 0, 0.0
 	for doc, strength := range strengths {
 		if strength > 0 && !r.inScope(document(doc)) {
@@ -131,20 +135,22 @@ func (r *ranker) record(i int, weight float64, strengths []float32) {
 		}
 	}
 	if count == 0 {
-		return
+		return false
 	}
 	// The floor keeps rarity comparable between a small database and a large one.
 	size := float64(max(len(r.database.Tables), 100))
 	weight = max(weight, 0.05) * math.Log(1+size/(1+spread)) / math.Log(1+size/2)
-	r.hits[i] = make([]hit, 0, count)
+	hits := make([]hit, 0, count)
 	for doc, strength := range strengths {
 		if strength == 0 {
 			continue
 		}
 		strength *= r.prior(r.table(document(doc)))
-		r.hits[i] = append(r.hits[i], hit{document(doc), strength * float32(weight)})
+		hits = append(hits, hit{document(doc), strength * float32(weight)})
 		r.total[doc] += strength * float32(weight)
 	}
+	r.hits = append(r.hits, hits)
+	return true
 }
 
 // prior says how likely a table, or for nil a function, is to be wanted whatever the question.

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -56,10 +57,12 @@ type neighbourhood struct {
 }
 
 // choose tries the best matches as the centre of the query, and merges what each would take.
-func (r *ranker) choose(matching []document) (picks []pick, best float64) {
+func (r *ranker) choose(ctx context.Context, matching []document) (picks []pick, best float64) {
 	var all []neighbourhood
 	for _, seed := range matching[:min(len(matching), maxSeeds)] {
-		all = append(all, r.cover(seed, r.candidates(seed, matching)))
+		if ctx.Err() == nil {
+			all = append(all, r.cover(seed, r.candidates(seed, matching)))
+		}
 	}
 	if all == nil {
 		return nil, 0

@@ -7,8 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 
 	"github.com/pgreadonly/pgreadonly/internal/words"
 )
@@ -85,21 +83,6 @@ func Parse(text string) Question {
 // looksLikeCode finds an email address, and letters mixed with digits.
 func looksLikeCode(field string) bool {
 	return strings.Contains(field, "@") || strings.ContainsFunc(field, unicode.IsDigit) && strings.ContainsFunc(field, unicode.IsLetter)
-}
-
-// Phrases returns what the question writes like a value, in the letter cases in which it may be stored.
-func (q Question) Phrases() (phrases []string) {
-	const maxPhrases = 6
-	written := q.phrases
-	if q.keywords && len(written) == 1 {
-		written = append(strings.Fields(written[0]), written[0])
-	}
-	for _, phrase := range written[:min(len(written), maxPhrases)] {
-		phrase = strings.TrimFunc(strings.TrimSuffix(phrase, "'s"), unicode.IsPunct)
-		phrases = append(phrases, phrase, strings.ToLower(phrase), strings.ToUpper(phrase), cases.Title(language.Und).String(phrase))
-	}
-	slices.Sort(phrases)
-	return slices.DeleteFunc(slices.Compact(phrases), func(phrase string) bool { return phrase == "" })
 }
 
 // isSorting tells "order by" and "in descending order" from an order that a customer placed.

@@ -86,7 +86,7 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 		return Ranking{}, err
 	}
 	matching := r.matching()
-	picks, score := r.choose(matching)
+	picks, score := r.choose(ctx, matching)
 	picks = r.withBridges(picks)
 	picked := make(map[document]bool, len(picks))
 	for _, p := range picks {
@@ -105,13 +105,14 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 			ranking.Matches = append(ranking.Matches, r.match(pick{document: rest[i-len(picks)]}))
 		}
 	}
-	ranking.Unknown, ranking.UnknownValue = r.unknown()
+	ranking.Unknown = r.missing
 	for i, t := range query.Question.terms {
 		if !r.known[i] {
 			ranking.unnamed.terms = append(ranking.unnamed.terms, t)
+			ranking.UnknownValue = ranking.UnknownValue || t.literal && t.weight == 1
 		}
 	}
-	return ranking, nil
+	return ranking, ctx.Err()
 }
 
 func (r *ranker) byName() Ranking {
@@ -207,12 +208,3 @@ func (r *ranker) match(p pick) Match {
 
 // Unnamed returns the part of the question that no name or value accounts for.
 func (r Ranking) Unnamed() Question { return r.unnamed }
-
-func (r *ranker) unknown() (word, value bool) {
-	for i, t := range r.Question.terms {
-		if t.weight == 1 {
-			word, value = word || len(r.hits[i]) == 0, value || t.literal && !r.known[i]
-		}
-	}
-	return word, value
-}

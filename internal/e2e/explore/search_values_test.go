@@ -34,13 +34,16 @@ func TestASearchForAValueFindsItsTableAndSpelling(t *testing.T) {
 	}
 }
 
-func TestALargeTableIsSampledAndItsIndexesAreUsed(t *testing.T) {
+func TestALargeTableIsSampledAndSearchedWithinBounds(t *testing.T) {
 	_, client := serve(t, `CREATE TABLE member AS SELECT 'user' || n AS handle, 'note' || n AS remark,
 			CASE WHEN n < 40000 THEN 'legacy' ELSE 'current' END AS plan FROM generate_series(1, 60000) n;
-		INSERT INTO member VALUES ('Xanthe Quill', 'Yodel', 'current'); CREATE INDEX ON member (handle); ANALYZE member`)
+		INSERT INTO member VALUES ('Xanthe Quill', 'Yodel', 'current'); 
+		CREATE TABLE device AS SELECT 'unit' || n AS serial, ''::text AS a, ''::text AS b, ''::text AS c FROM generate_series(1, 110000) n;
+		INSERT INTO device VALUES ('Vega One', 'Zither'); CREATE INDEX ON device (serial); ANALYZE member, device`)
 	find(t, client, "members by plan").Want(t, `"plan":["current","legacy"]`, "Values are from a sample of the rows of member.")
-	find(t, client, "xanthe").Want(t, `"handle":["Xanthe Quill"]`)
+	find(t, client, "vega").Want(t, `"serial":["Vega One"]`)
 	find(t, client, `Which plan is "xanthe quill" on?`).Want(t, `"handle":["Xanthe Quill"]`)
+	find(t, client, "yodel").Want(t, `"remark":["Yodel"]`)
 	find(t, client, "Zither").Want(t, `"rows":[]`, "may still be stored")
 }
 
