@@ -39,7 +39,7 @@ func scanLookup(table *schema.Table, columns []*schema.Column, rows int, phrases
 	from := fmt.Sprintf(`(SELECT %s FROM %s LIMIT %d) scanned
 		WHERE pg_catalog.lower(%s) OPERATOR(pg_catalog.~~) ANY ($1::pg_catalog.text[])`,
 		strings.Join(names, ", "), table.Qualified, rows, "pg_catalog.concat_ws('|', "+strings.Join(starts, ", ")+")")
-	read := probeValues(valuesSQL(names, maxScanMatches, from), db.Array(patterns))
+	read := probeValues(valuesSQL(textsOf(columns), maxScanMatches, from), db.Array(patterns))
 	return sampleRead{valueRead: read, table: table, columns: columns}
 }
 

@@ -89,9 +89,27 @@ func (c Catalog) sampledColumns(table *schema.Table) []*schema.Column {
 		return nil
 	}
 	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(column *schema.Column) bool {
-		return !column.Text || c.DB.Secrets().Hides(table.Schema, table.Name, column.Name, column.Base)
+		return !column.Text && !isTextArray(column) || c.DB.Secrets().Hides(table.Schema, table.Name, column.Name, column.Base)
 	})
 	return columns[:min(len(columns), maxSampleColumns)]
+}
+
+func isTextArray(column *schema.Column) bool {
+	return column.Base == "text[]" || column.Base == "character varying[]"
+}
+
+// elementSeparator is ASCII's unit separator.
+const elementSeparator = 31
+
+// textsOf returns the expressions by which columns are read.
+func textsOf(columns []*schema.Column) []string {
+	texts := make([]string, len(columns))
+	for i, column := range columns {
+		if texts[i] = column.SQL(); isTextArray(column) {
+			texts[i] = fmt.Sprintf("pg_catalog.array_to_string(%s, pg_catalog.chr(%d))", texts[i], elementSeparator)
+		}
+	}
+	return texts
 }
 
 // sampleValues returns a read that has no reads, and has failed, if the table has no column to read.
@@ -104,29 +122,29 @@ func (c Catalog) sampleUpTo(table *schema.Table, maxRows int) sampleRead {
 	if len(s.columns) == 0 {
 		return s
 	}
-	names := make([]string, len(s.columns))
-	for i, column := range s.columns {
-		names[i] = column.SQL()
-	}
-	s.limit = min(maxRows, maxSampleCells/len(names))
+	s.limit = min(maxRows, maxSampleCells/len(s.columns)) + 1
 	from := []string{table.Qualified}
 	if table.Rows > 2*int64(s.limit) {
 		// The first rows of a large table are its oldest, so half are from pages all over it.
 		s.limit /= 2
 		from = append(from, fmt.Sprintf("%s TABLESAMPLE pg_catalog.system (%g) REPEATABLE (0)", table.Qualified, 90*float64(s.limit)/float64(table.Rows)))
 	}
-	s.valueRead = readValues(names, s.limit, from...)
+	s.valueRead = readValues(textsOf(s.columns), s.limit, from...)
 	return s
 }
 
 // partial reports whether the table may have rows that a successful read did not reach.
 func (s sampleRead) partial() bool { return s.rows() >= s.limit }
 
-// plainValues is values without JSON documents, which may have a secret inside.
+// plainValues is values with arrays taken apart, and without JSON documents, which may have a secret inside.
 func (s sampleRead) plainValues(i int) (values []string, all bool) {
 	values, _ = s.values(i)
 	values = slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, `":`) })
-	return values, len(values) == len(s.found[i].Values)
+	if all = len(values) == len(s.found[i].Values); isTextArray(s.columns[i]) {
+		joined := strings.Join(values, string(rune(elementSeparator)))
+		values = slices.Compact(slices.Sorted(strings.FieldsFuncSeq(joined, func(r rune) bool { return r == elementSeparator })))
+	}
+	return values, all
 }
 
 // codes returns the short code lists that the read found.

@@ -56,11 +56,12 @@ func Parse(text string) Question {
 			q.phrases = append(q.phrases, field)
 		}
 		for _, word := range words.Split(field) {
-			if strings.HasPrefix(word, "order") && isSorting(fields, i) {
+			switch {
+			case strings.HasPrefix(word, "order") && isSorting(fields, i):
 				q.merge(word, weakWeight, false)
-			} else if isNumber(word) && (q.keywords || strings.Contains(field, "_")) {
+			case isNumber(word) && (q.keywords || strings.Contains(field, "_")):
 				q.merge(word, 1, literal) // It is part of a name.
-			} else {
+			default:
 				q.add(word, literal)
 			}
 		}

@@ -125,11 +125,11 @@ func randomTables(random *rand.Rand, count int) (definitions []string) {
 	var names []string
 	for i := range count {
 		name := fmt.Sprintf("s%d.%s_%s_%d", random.IntN(3), noun(), noun(), i)
-		definition := fmt.Sprintf("%s id %s kind=%s|%s~%s", name, noun(), noun(), noun(), noun())
+		fields := []string{name, "id", noun(), "kind=" + noun() + "|" + noun() + "~" + noun()}
 		for key := range min(i, random.IntN(3)) {
-			definition += fmt.Sprintf(" ref%d>%s", key, names[random.IntN(i)])
+			fields = append(fields, fmt.Sprintf("ref%d>%s", key, names[random.IntN(i)]))
 		}
-		names, definitions = append(names, name), append(definitions, definition)
+		names, definitions = append(names, name), append(definitions, strings.Join(fields, " "))
 	}
 	return definitions
 }

@@ -17,8 +17,8 @@ import (
 
 func TestASearchForAValueFindsItsTableAndSpelling(t *testing.T) {
 	_, client := serve(t, clinic, `CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('Gloomy'); CREATE DOMAIN tag AS char(12);
-		CREATE TABLE "Odd ""one""" ("Select" citext, b mood, c tag, d text, e text);
-		INSERT INTO "Odd ""one""" VALUES ('O''Brien', 'Gloomy', 'XJ-9', '北京市', repeat('essay ', 1000000))`)
+		CREATE TABLE "Odd ""one""" ("Select" citext, b mood, c tag, d text, e text, f text[]);
+		INSERT INTO "Odd ""one""" VALUES ('O''Brien', 'Gloomy', 'XJ-9', '北京市', repeat('essay ', 1000000), '{Sale,Free Shipping}')`)
 	for question, want := range map[string]string{
 		"aspirin":    `{"label":["ASPIRIN FORTE"]}`,
 		"MCALLISTER": `{"maker":["McAllister Labs"]}`,
@@ -28,6 +28,7 @@ func TestASearchForAValueFindsItsTableAndSpelling(t *testing.T) {
 		"gloomy":     `{"b":["Gloomy"]}`,
 		"xj-9":       `{"c":["XJ-9"]}`,
 		"北京有多少人":     `{"d":["北京市"]}`,
+		"shipping":   `{"f":["Free Shipping"]}`,
 		"essay":      "Nothing matches",
 	} {
 		find(t, client, question).Want(t, want)
