@@ -93,7 +93,7 @@ func TestTheChallengeAndMetadataPassThroughNginx(t *testing.T) {
 	const metadata = publicURL + "/.well-known/oauth-protected-resource/mcp/postgres_readonly"
 	get(publicURL+"/readyz").Want(t, "ok")
 	get(publicURL+"/mcp/postgres_readonly").WantError(t, `resource_metadata="`+metadata+`"`)
-	get(metadata).Want(t, `"resource":"`+publicURL+`/mcp"`, issuer.URL)
+	get(metadata).Want(t, `"resource":"`+publicURL+`/mcp/postgres_readonly"`, issuer.URL)
 }
 
 func TestSSEAndTokenHeadersPassThroughNginxToOneInstance(t *testing.T) {
