@@ -69,7 +69,9 @@ func TestAnIndexIsUnusedOnlyAfterAWeek(t *testing.T) {
 	d := pgtest.NewOn(t, server, accounts, "CREATE INDEX unread ON accounts (token); CREATE INDEX read ON accounts (lower(token))")
 	d.Admin.Exec(t, "SELECT pg_stat_reset()")
 	d.Owner.Exec(t, "SET enable_seqscan = off; SELECT id FROM accounts WHERE lower(token) = 'a'")
-	monitor(t, d).await(t, "indexes", func(d diagnosis) bool { return strings.Contains(d.Text, "(1) are unused: the statistics are too young") }).wantFindings(t)
+	monitor(t, d).await(t, "indexes", func(d diagnosis) bool {
+		return strings.Contains(d.Text, "(1) are unused: the statistics are too young")
+	}).wantFindings(t)
 
 	backdateStatistics(t, server, d, 8*24*time.Hour)
 	c := monitor(t, d)
