@@ -31,7 +31,7 @@ var mistakes = []struct{ content, want string }{
 	{"sources:\n  a: &a {kind: redis, host: ${NOT_SET}}\n  b: {<<: *a, kind: postgres}", "2: environment variable NOT_SET is not set"},
 	{oneSource + "---\nsources: {db: {kind: redis}}", `3: source "db" is already declared on line 1`},
 	{"sources:\n  db: {host: h}", "2: type is missing"},
-	{"sources:\n  db:\n    kind: ${PASSWORD}", "2: nothing is left to serve: only sources of type postgres are supported, and db is ${PASSWORD}"},
+	{"sources:\n  db:\n    kind: ${PASSWORD}", `2: nothing is left to serve: only sources of type postgres are supported, and db is "${PASSWORD}"`},
 	{"sources:\n  db:\n    kind: postgres\n    ${PASSWORD}: 1", `4: key "${PASSWORD}" is not supported`},
 	{strings.Replace(oneSource, "port: 1", "port: ${PASSWORD}", 1), "1: port must be a whole number from 1 to 65535"},
 	{strings.Replace(oneSource, "host: h", "host: ${EMPTY}", 1), "1: host is missing"},

@@ -1,6 +1,7 @@
 package toolfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -40,7 +41,7 @@ func (r *reader) failNothingLeft() {
 	var sources []string
 	for _, s := range r.file.Skipped {
 		if s.Kind == kindSource {
-			sources = append(sources, s.Name+" is "+s.Type)
+			sources = append(sources, fmt.Sprintf("%s is %q", s.Name, s.Type))
 		}
 	}
 	r.failf(r.file.Skipped[0].Line, "nothing is left to serve: only sources of type %s are supported, and %s", typePostgres, strings.Join(sources, ", "))

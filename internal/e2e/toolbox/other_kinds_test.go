@@ -39,7 +39,7 @@ func TestOtherKindsOfSourceAreSkippedAndTheRestIsServed(t *testing.T) {
 func TestAFileWithNothingLeftToServeIsAnError(t *testing.T) {
 	t.Parallel()
 	login := pgtest.New(t).Reader
-	configured(t, login, warehouse, "--stdio").Run(t).Want(t, 1, "tools.yaml:2: nothing is left to serve", "warehouse is bigquery")
+	configured(t, login, warehouse, "--stdio").Run(t).Want(t, 1, "tools.yaml:2: nothing is left to serve", `warehouse is "bigquery"`)
 	configured(t, login, warehouse+source("db"), "--stdio").Run(t).Want(t, 1, "nothing is left to serve")
 	wantTools(t, configured(t, login, warehouse+source("db"), "--prebuilt", "postgres").Stdio(t), five...)
 }
