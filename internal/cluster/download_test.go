@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,9 +15,8 @@ import (
 )
 
 func TestTheServersAccountCanRunADownload(t *testing.T) {
-	cache, err := os.MkdirTemp("", "pgreadonly-cache-") // t.TempDir is inside a private folder.
-	check(t, err)
-	t.Cleanup(func() { check(t, os.RemoveAll(cache)) })
+	cache := t.TempDir()
+	check(t, errors.Join(os.Chmod(filepath.Dir(cache), 0o755), os.Chmod(cache, 0o700)))
 	provider := embedded.DownloadProvider{CacheDir: cache, Offline: true}
 	seed(t, provider)
 

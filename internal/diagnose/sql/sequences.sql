@@ -1,7 +1,7 @@
 -- Reading a sequence takes a weak lock that lasts until the transaction ends. So that these cannot fill the server's
--- lock table, one transaction reads those after $3 that fit in a quarter of it, and skips any for which it would wait.
+-- lock table, one transaction reads those after $3 that fit in an eighth of it, and skips any for which it would wait.
 WITH batch_size AS (
-  SELECT current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int / 4 AS size
+  SELECT current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int / 8 AS size
 ),
 batch AS (
   SELECT s.*, c.name, CASE
@@ -41,7 +41,6 @@ ranges AS MATERIALIZED (
     ) AS a
     ORDER BY column_max, attinhcount LIMIT 1
   ) AS fed ON true
-  WHERE $2 OR s.last_value IS NOT NULL
 ),
 usage AS NOT MATERIALIZED (
   SELECT *, json_build_object('column', table_name || '.' || column_name, 'column_type', format_type(atttypid, atttypmod),
@@ -53,17 +52,20 @@ usage AS NOT MATERIALIZED (
   FROM ranges, LATERAL (
     SELECT (SELECT name FROM tables WHERE oid = attrelid) AS table_name, quote_ident(attname) AS column_name,
            CASE WHEN seqincrement > 0 THEN high ELSE low END AS bound,
-           100 * CASE WHEN seqincrement > 0 THEN last_value - low ELSE high - last_value END / greatest(high - low, 1) AS percent
+           100 * CASE WHEN seqincrement > 0 THEN coalesce(last_value, seqstart) - low ELSE high - coalesce(last_value, seqstart) END
+             / greatest(high - low, 1) AS percent
   ) AS range
 )
 SELECT CASE WHEN percent < 90 THEN 'warning' ELSE 'critical' END, 'sequence-near-limit', percent, name, figures, NULL::text,
        concat_ws(' ',
-         CASE WHEN column_max <= greatest(high, -low) THEN 'ALTER TABLE ' || table_name || ' ALTER COLUMN ' || column_name || ' TYPE bigint;' END,
-         CASE WHEN NOT column_is_narrower OR table_name IS NULL THEN
+         CASE WHEN column_max <= greatest(high, -low) THEN coalesce(
+           'ALTER TABLE ' || table_name || ' ALTER COLUMN ' || column_name || ' TYPE bigint;',
+           format('SELECT %s::regclass AS table_to_widen;', attrelid)) END,
+         CASE WHEN NOT column_is_narrower THEN
            format('ALTER SEQUENCE %s AS bigint NO %s;', name, CASE WHEN seqincrement > 0 THEN 'MAXVALUE' ELSE 'MINVALUE' END) END)
 FROM usage WHERE percent >= 75 AND (NOT seqcycle OR column_is_narrower)
 UNION ALL
-SELECT 'detail', 'sequences', coalesce(percent, -1), name, figures, NULL, NULL FROM usage WHERE $2
+SELECT 'detail', 'sequences', percent, name, figures, NULL, NULL FROM usage WHERE $2
 UNION ALL
 SELECT 'unchecked', obstacle, count(*), NULL, NULL, NULL, NULL FROM batch WHERE obstacle IS NOT NULL GROUP BY obstacle
 UNION ALL

@@ -31,7 +31,7 @@ func troubled(count int) string {
 
 func TestManyFindingsAreCutWorstFirstAndCounted(t *testing.T) {
 	t.Parallel()
-	// With so small a lock table, the sequences are read 25 at a time.
+	// With so small a lock table, the sequences are read 12 at a time.
 	d := pgtest.NewOn(t, pgtest.OwnCluster(t, "max_locks_per_transaction=10", "max_connections=10"), troubled(60))
 	got := monitor(t, d).diagnose(t, "")
 	var severities []string

@@ -90,6 +90,7 @@ func TestSequencesNearTheLimitOfTheirColumn(t *testing.T) {
 	d := pgtest.New(t, `CREATE DOMAIN tiny AS smallint;
 		CREATE SEQUENCE wide; CREATE SEQUENCE domained; CREATE SEQUENCE digits; CREATE SEQUENCE down INCREMENT -1;
 		CREATE SEQUENCE capped MAXVALUE 100; CREATE SEQUENCE cycling MAXVALUE 100 CYCLE; CREATE SEQUENCE fresh;
+		CREATE SEQUENCE late AS int START 2000000000;
 		CREATE TABLE t (serial serial, identity smallint GENERATED ALWAYS AS IDENTITY, roomy bigserial, widened serial,
 			narrow int DEFAULT nextval('wide'), tiny tiny DEFAULT nextval('domained'), n numeric(6, 2) DEFAULT nextval('digits'),
 			negative int DEFAULT nextval('down'));
@@ -101,7 +102,7 @@ func TestSequencesNearTheLimitOfTheirColumn(t *testing.T) {
 	c.find(t, "", "sequence-near-limit", "public.wide", "critical", `"column":"public.t.narrow"`, `"limit":2147483647`)
 	c.find(t, "sequences", "sequence-near-limit", "public.t_identity_seq", "warning", `"percent_used":79.3`)
 	var want []string
-	for name := range strings.FieldsSeq("t_serial_seq t_identity_seq t_widened_seq wide domained digits down capped") {
+	for name := range strings.FieldsSeq("t_serial_seq t_identity_seq t_widened_seq wide domained digits down capped late") {
 		want = append(want, "sequence-near-limit public."+name)
 	}
 	got := c.diagnose(t, "sequences")

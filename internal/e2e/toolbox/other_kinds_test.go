@@ -3,6 +3,7 @@ package toolbox_test
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
@@ -53,11 +54,12 @@ func TestMonitoringTypesLoadAsTheNearestTopic(t *testing.T) {
 		"list-indexes": "index-duplicate", "list-sequences": "Sequences", "replication-stats": "findings",
 		"list-database-stats": "estimated_table_sizes", "list-tablespaces": "estimated_table_sizes",
 	}
-	content := source("db") + "kind: tool\nname: execute_readonly_sql\ntype: postgres-execute-sql\nsource: db\ndescription: SQL.\n---\n"
+	var content strings.Builder
+	content.WriteString(source("db") + "kind: tool\nname: execute_readonly_sql\ntype: postgres-execute-sql\nsource: db\ndescription: SQL.\n---\n")
 	for name := range parts {
-		content += fmt.Sprintf("kind: tool\nname: %s\ntype: postgres-%[1]s\nsource: db\n---\n", name)
+		fmt.Fprintf(&content, "kind: tool\nname: %s\ntype: postgres-%[1]s\nsource: db\n---\n", name)
 	}
-	c := configured(t, d.Reader, content).Stdio(t)
+	c := configured(t, d.Reader, content.String()).Stdio(t)
 	for name, part := range parts {
 		c.Call(t, name, args{"limit": 50}).Want(t, part)
 	}
