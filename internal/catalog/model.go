@@ -55,10 +55,9 @@ func (c Catalog) build(ctx context.Context) (_ *index, bytes int, _ error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	b.search = b.words.Build(b.database)
-	users := slices.DeleteFunc(slices.Clone(b.database.Tables), func(t *schema.Table) bool { return t.Internal })
-	keys := slices.Concat(b.database.Keys, joins.Infer(users, b.database.Keys))
+	keys := slices.Concat(b.database.Keys, joins.Infer(b.database.Tables, b.database.Keys))
 	b.database.Keys, b.graph = keys[:len(b.database.Keys)], joins.NewGraph(keys)
+	b.search = b.words.Build(b.database) // Last, since inference needs the most memory while it runs.
 	const bytesPerKey = 150
 	return b.index, b.bytes + bytesPerKey*len(keys) + b.search.Bytes(), nil
 }

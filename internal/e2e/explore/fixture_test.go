@@ -1,10 +1,12 @@
 package explore_test
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
+	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 	"github.com/pgreadonly/pgreadonly/tools"
 )
@@ -20,6 +22,22 @@ func serve(t *testing.T, scripts ...string) (*pgtest.Database, *servertest.Clien
 		d.Owner.Exec(t, strings.ReplaceAll(script, ":reader", d.Reader.Role))
 	}
 	return d, servertest.With(d.Reader.URL).HTTP(t)
+}
+
+// serveRelayed has a server to itself, since any commit on one is a reason to read again.
+func serveRelayed(t *testing.T, script string) (*pgtest.Database, *servertest.Client, *relay.Relay) {
+	t.Helper()
+	t.Parallel()
+	d := pgtest.NewOn(t, pgtest.OwnCluster(t, "autovacuum=off"), script)
+	address, err := url.Parse(d.Reader.URL)
+	servertest.Check(t, err)
+	r, err := relay.Start(address.Host, 0)
+	servertest.Check(t, err)
+	t.Cleanup(r.Close)
+	address.Host = r.Address()
+	client := servertest.With(address.String(), "--pool-size", "1").HTTP(t)
+	client.Server.AwaitLog(t, "msg=connected")
+	return d, client, r
 }
 
 func table(name string) servertest.Args { return servertest.Args{"table_name": name} }

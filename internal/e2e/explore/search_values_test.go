@@ -3,7 +3,6 @@ package explore_test
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
@@ -127,16 +125,7 @@ func TestOneCallersSearchesChangeNothingForAnother(t *testing.T) {
 }
 
 func TestAWarmSearchTakesOneRoundTripUntilSomethingIsCommitted(t *testing.T) {
-	t.Parallel()
-	d := pgtest.NewOn(t, pgtest.OwnCluster(t, "autovacuum=off"), clinic)
-	address, err := url.Parse(d.Reader.URL)
-	servertest.Check(t, err)
-	r, err := relay.Start(address.Host, 0)
-	servertest.Check(t, err)
-	defer r.Close()
-	address.Host = r.Address()
-	client := servertest.With(address.String(), "--pool-size", "1").HTTP(t)
-	client.Server.AwaitLog(t, "msg=connected")
+	d, client, r := serveRelayed(t, clinic)
 	want := func(trips int, question string) {
 		t.Helper()
 		before := r.RoundTrips()
