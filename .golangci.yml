@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pgbouncer, scaleout]
+  build-tags: [pgbouncer, scaleout, packaging]
 
 formatters:
   enable: [gofmt, goimports]
@@ -34,30 +34,86 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+        # Shared logic has a leaf package, so that no import rule makes anyone write it twice.
+        leaves:
+          files: ["**/internal/param/*.go", "**/internal/jsonstring/*.go", "**/internal/plan/*.go", "**/internal/schema/*.go", "**/internal/auth/authconfig/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+        # Functions of their arguments: no SQL, no reply format.
+        pure:
+          files: ["**/internal/words/*.go", "**/internal/nearest/*.go", "**/internal/joins/*.go", "**/internal/search/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/schema
+            - github.com/pgreadonly/pgreadonly/internal/words
+            - github.com/pgreadonly/pgreadonly/internal/joins
+            - github.com/agnivade/levenshtein
+            - github.com/kljensen/snowball
+            - golang.org/x/text
+        # The script is the one home of the list of secret names, which secret reads from it.
+        setup:
+          files: ["**/setup/*.go", "**/internal/secret/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/pgreadonly/pgreadonly/setup
+            - github.com/jackc/pgx/v5/pgconn
+        # Text in, an address out.
+        connstring:
+          files: ["**/internal/connstring/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/jackc/pgx/v5
+            - golang.org/x/sync
+            - golang.org/x/text
         # It runs only a sqlguard.Statement, and knows nothing of MCP.
         db:
           files: ["**/internal/db/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/connstring
+            - github.com/pgreadonly/pgreadonly/internal/jsonstring
+            - github.com/pgreadonly/pgreadonly/internal/param
+            - github.com/pgreadonly/pgreadonly/internal/secret
             - github.com/pgreadonly/pgreadonly/sqlguard
             - github.com/jackc/pgx/v5
-        # It reaches PostgreSQL only through db.
+        # They reach PostgreSQL only through db.
         catalog:
-          files: ["**/internal/catalog/*.go", "!$test"]
+          files: ["**/internal/catalog/*.go", "**/internal/diagnose/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/pgreadonly/pgreadonly/internal/db
+            - github.com/pgreadonly/pgreadonly/internal/joins
+            - github.com/pgreadonly/pgreadonly/internal/nearest
+            - github.com/pgreadonly/pgreadonly/internal/schema
+            - github.com/pgreadonly/pgreadonly/internal/search
+            - github.com/pgreadonly/pgreadonly/internal/secret
+            - github.com/pgreadonly/pgreadonly/internal/words
             - github.com/pgreadonly/pgreadonly/sqlguard
-            - github.com/agnivade/levenshtein
-        # The audit reaches PostgreSQL only through db.
-        setup:
-          files: ["**/setup/*.go", "!$test"]
+            - golang.org/x/sync
+        # It joins a caller to a database, and knows no tool.
+        source:
+          files: ["**/internal/source/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/auth
+            - github.com/pgreadonly/pgreadonly/internal/catalog
+            - github.com/pgreadonly/pgreadonly/internal/db
+        # The audit reaches PostgreSQL only through a source.
+        doctor:
+          files: ["**/internal/doctor/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/pgreadonly/pgreadonly/internal/db
+            - github.com/pgreadonly/pgreadonly/internal/source
+            - github.com/pgreadonly/pgreadonly/setup
             - github.com/pgreadonly/pgreadonly/sqlguard
         # No driver, so that no SQL can go round the guard; no transport, so that all behave alike.
         tools:
@@ -68,6 +124,15 @@ linters:
             - github.com/pgreadonly/pgreadonly/internal/auth
             - github.com/pgreadonly/pgreadonly/internal/catalog
             - github.com/pgreadonly/pgreadonly/internal/db
+            - github.com/pgreadonly/pgreadonly/internal/diagnose
+            - github.com/pgreadonly/pgreadonly/internal/joins
+            - github.com/pgreadonly/pgreadonly/internal/nearest
+            - github.com/pgreadonly/pgreadonly/internal/param
+            - github.com/pgreadonly/pgreadonly/internal/plan
+            - github.com/pgreadonly/pgreadonly/internal/schema
+            - github.com/pgreadonly/pgreadonly/internal/search
+            - github.com/pgreadonly/pgreadonly/internal/secret
+            - github.com/pgreadonly/pgreadonly/internal/source
             - github.com/pgreadonly/pgreadonly/internal/telemetry
             - github.com/pgreadonly/pgreadonly/internal/toolfile
             - github.com/pgreadonly/pgreadonly/sqlguard
@@ -79,18 +144,22 @@ linters:
           allow:
             - $gostd
             - github.com/pgreadonly/pgreadonly/internal/auth
+            - github.com/pgreadonly/pgreadonly/internal/jsonstring
             - github.com/pgreadonly/pgreadonly/internal/telemetry
+            - github.com/go-json-experiment/json
             - github.com/mark3labs/mcp-go
             - github.com/rs/cors
             - golang.org/x/sync
             - golang.org/x/sys
-        # Token checks are go-oidc's.
+        # Token checks are go-oidc's and go-jose's.
         auth:
           files: ["**/internal/auth/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/auth/authconfig
             - github.com/coreos/go-oidc/v3
+            - github.com/go-jose/go-jose/v4
             - golang.org/x/text
         # A file in, plain structs out.
         toolfile:
@@ -98,6 +167,9 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/auth/authconfig
+            - github.com/pgreadonly/pgreadonly/internal/connstring
+            - github.com/pgreadonly/pgreadonly/internal/param
             - go.yaml.in/yaml/v3
             - golang.org/x/text
         # It packs files.
@@ -106,6 +178,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/auth/authconfig
         binary:
           files: ["**/cmd/**", "**/internal/cluster/*.go", "**/internal/demo/*.go", "!$test"]
           deny:

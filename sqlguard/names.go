@@ -1,6 +1,9 @@
 package sqlguard
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // ParseName splits a text that is nothing but a dotted SQL name, such as public."Order Items", into its parts.
 func ParseName(text string) (parts []string, ok bool) {
@@ -15,20 +18,17 @@ func (s Statement) NameAt(offset int) []string {
 	return ts.dottedName(slices.IndexFunc(ts, func(t token) bool { return t.start == offset }))
 }
 
-// Names returns each distinct name and keyword in the statement, in order.
-func (s Statement) Names() []string {
-	ts, _ := tokenize(s.text)
-	return ts.names()
-}
+// Names returns each distinct name and keyword in the statement, in order. The caller must not change them.
+func (s Statement) Names() []string { return slices.Clip(s.names) }
 
-func (ts tokens) names() (names []string) {
+func (ts tokens) names() []string {
+	distinct := map[string]bool{}
 	for _, t := range ts {
 		if t.isName() {
-			names = append(names, t.value, t.fullyFolded())
+			distinct[t.value], distinct[t.fullyFolded()] = true, true
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Sorted(maps.Keys(distinct))
 }
 
 func (ts tokens) dottedName(i int) (parts []string) {

@@ -1,6 +1,9 @@
 package sqlguard
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // scanner splits text where PostgreSQL's scanner does with standard_conforming_strings on.
 type scanner struct {
@@ -23,6 +26,9 @@ func tokenize(text string) (tokens, error) {
 		}
 		previous := ts.at(len(ts) - 1)
 		label := previous.isSymbol(".") || previous.keyword() == "as"
+		if len(ts) == cap(ts) {
+			ts = slices.Grow(ts, len(text)-start) // Growing in steps would leave several times as much garbage.
+		}
 		ts = append(ts, token{kind: kind, start: start, end: s.pos, value: value, label: label})
 	}
 }

@@ -22,6 +22,7 @@ type Statement struct {
 	// limit is the number in a LIMIT that ends the text, plus one.
 	limit int
 	calls []Call
+	names []string
 }
 
 // Text returns the original text up to any closing semicolon, so offsets into one hold for the other.
@@ -106,7 +107,7 @@ func parse(text string) (*parser, error) {
 }
 
 func (p *parser) statement() Statement {
-	statement := Statement{text: p.text, explain: p.at(p.skipOpening(0)).keyword() == "explain"}
+	statement := Statement{text: p.text, names: p.names(), explain: p.at(p.skipOpening(0)).keyword() == "explain"}
 	statement.generic = statement.explain && slices.ContainsFunc(p.tokens[:p.queryStart()], func(t token) bool { return t.value == "generic_plan" })
 	if last := p.at(len(p.tokens) - 1); p.at(len(p.tokens)-2).keyword() == "limit" {
 		if n, err := strconv.ParseInt(p.text[last.start:last.end], 10, 32); err == nil {

@@ -32,7 +32,7 @@ func runDemo(ctx context.Context, s *settings) (err error) {
 	}
 	binaries, err := cluster.Installed(os.Getenv("PG_BIN"))
 	if err == nil && binaries == "" {
-		fmt.Fprintln(os.Stderr, "PostgreSQL 15 or later is not installed; fetching a pinned release, once.")
+		fmt.Fprintln(os.Stderr, "PostgreSQL 13 or later is not installed; fetching a pinned release, once.")
 		binaries, err = cluster.Download(ctx)
 	}
 	if err != nil {

@@ -3,7 +3,6 @@ package faults_test
 import (
 	"testing"
 
-	"github.com/pgreadonly/pgreadonly/internal/cluster"
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
@@ -12,13 +11,7 @@ func TestItWorksOnAHotStandby(t *testing.T) {
 	t.Parallel()
 	primary := pgtest.OwnCluster(t)
 	d := pgtest.NewOn(t, primary, films, scribble)
-	standby, err := cluster.New(primary.Binaries)
-	servertest.Check(t, err)
-	t.Cleanup(func() { servertest.Check(t, standby.Remove()) })
-	standby.Password = primary.Password
-	servertest.Check(t, standby.Run(t.Context(), "pg_basebackup", "--dbname", primary.SuperuserURL("postgres"),
-		"--pgdata", standby.DataFolder(), "--write-recovery-conf", "--checkpoint=fast", "--no-sync"))
-	servertest.Check(t, standby.Start(t.Context()))
+	standby := pgtest.Standby(t, primary)
 
 	c := connected(t, standby.URL(d.Owner.Role, d.Owner.Password, d.Name), noTimeout)
 	c.SQL(t, "SELECT pg_is_in_recovery()").WantRows(t, "[[true]]")
