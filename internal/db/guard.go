@@ -75,7 +75,7 @@ func (s *Session) guard(subject subject) (steps []step) {
 	}
 	s.runsSchemaCode = s.runsSchemaCode || len(reach.versions) > 0
 	versions := Array(reach.versions)
-	if calls := append(reach.calls, subject.calls...); len(calls) > 0 {
+	if calls := slices.Concat(reach.calls, subject.calls); len(calls) > 0 {
 		steps = unshadowed(step{sql: checkFunctions, args: append(s.callArguments(calls), versions), reuse: true, explain: s.explainCheck(subject)})
 	}
 	if len(reach.names) > 0 {

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"testing"
+	"strings"
+"testing"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 )
@@ -37,13 +38,13 @@ func TestCallersTakeTurns(t *testing.T) {
 	for _, caller := range []string{"a", "a", "a", "a", "b", "b", "c"} {
 		slots = append(slots, enter(t, a, caller))
 	}
-	order := ""
+	var order []string
 	for range slots {
 		running := slots[slices.IndexFunc(slots, func(s *slot) bool { return s.held })]
-		order += running.key.caller
+		order = append(order, running.key.caller)
 		running.Release()
 	}
-	if order != "aabcaba" {
+	if strings.Join(order, "") != "aabcaba" {
 		t.Error(order)
 	}
 }
