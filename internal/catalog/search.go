@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
@@ -61,6 +60,7 @@ type evidence struct {
 }
 
 // Search takes one round trip if nothing has been committed since the role's last, and two or three if something has.
+// Building the index, and a lookup that brings in a table, take one more each.
 func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
 	f := &finder{Catalog: c, Request: request, definitions: definitions{}, keyCheck: c.checkKeys()}
 	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches, f.confirmLookups} {
@@ -74,133 +74,6 @@ func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
 		}
 	}
 	return f.found(), nil
-}
-
-// confirmIndex checks the version, and in the same flight reads what the remembered index would show.
-func (f *finder) confirmIndex(ctx context.Context) error {
-	if x := f.remembered(); x != nil {
-		if f.use(x); f.rank(ctx) != nil {
-			return ctx.Err()
-		}
-	}
-	f.version = f.checkVersion(f.index)
-	if err := f.fetch(ctx, nil, nil, f.version.read); err != nil {
-		return err
-	}
-	if f.index != nil && f.index.fingerprint != f.version.fingerprint {
-		f.evidence = evidence{} // Nothing may keep the old index in memory beside the new one.
-	}
-	current, err := f.current(ctx, f.version)
-	if err == nil && current != f.index {
-		f.use(current)
-	}
-	return err
-}
-
-func (f *finder) use(x *index) {
-	f.evidence = evidence{index: x, read: map[uint32]*sample{}, lookedUpValues: map[*schema.Table][]*search.Values{}}
-	f.recall()
-}
-
-func (f *finder) recall() {
-	remembered := f.rememberedSamples(f.index)
-	f.samples, f.swept, f.changed = remembered.byTable, remembered.swept, true
-}
-
-func (f *finder) confirmSchema(ctx context.Context) (err error) {
-	if f.Schema != "" && !slices.ContainsFunc(f.index.database.Tables, func(t *schema.Table) bool { return t.Schema == f.Schema }) {
-		f.Schema, err = f.resolveSchema(ctx, f.Schema)
-		f.changed = true
-	}
-	return err
-}
-
-// confirmValues reads the values that may have changed: those of the matches, and perhaps of other tables.
-func (f *finder) confirmValues(ctx context.Context) error {
-	if !f.isFirstSearch() && len(f.sweep()) == 0 {
-		return f.fetchOutdated(ctx, nil)
-	}
-	// Another call's sweep may leave this one nothing to read.
-	if err := f.Indexes.filling.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer f.Indexes.filling.Release(1)
-	f.recall()
-	tables := f.sweep()
-	if f.isFirstSearch() {
-		f.swept = append(slices.Clip(f.swept), f.Schema)
-	}
-	return f.fetchOutdated(ctx, tables)
-}
-
-// confirmMatches reads whatever those values have brought into the ranking, and scans for any that are still unknown.
-// The ranking then stands, unless a lookup has found something.
-func (f *finder) confirmMatches(ctx context.Context) error {
-	f.lookupFound = false
-	err := f.fetchOutdated(ctx, nil, f.scanLookups()...)
-	f.changed = f.lookupFound
-	return err
-}
-
-// confirmLookups reads the table in which a lookup has just found a value, if that was no match before.
-func (f *finder) confirmLookups(ctx context.Context) error {
-	if !f.lookupFound {
-		return nil
-	}
-	err := f.fetchOutdated(ctx, nil)
-	f.changed = false
-	return err
-}
-
-// fetchOutdated reads the matches' values and tests their inferred keys, unless those are current, and reads the others' values.
-func (f *finder) fetchOutdated(ctx context.Context, others []*schema.Table, lookups ...sampleRead) error {
-	var tables []*schema.Table
-	for _, m := range f.ranking.Matches {
-		if m.Table != nil && !f.isCurrent(m.Table) {
-			tables = append(tables, m.Table)
-		}
-	}
-	tables = append(tables, slices.DeleteFunc(others, func(t *schema.Table) bool { return slices.Contains(tables, t) })...)
-	keys := f.untestedKeys()
-	if err := f.fetch(ctx, tables, lookups, f.keyCheck.reads(keys)...); err != nil {
-		return err
-	}
-	f.keepVerdicts(keys)
-	return nil
-}
-
-func (f *finder) isCurrent(table *schema.Table) bool {
-	s := f.samples[table.OID]
-	return f.read[table.OID] != nil || s != nil && s.snapshot == f.version.snapshot && (!s.codesOnly || f.Question.Empty())
-}
-
-// fetch reads in one flight, if any is needed, the tables' values and whatever else the matches lack.
-func (f *finder) fetch(ctx context.Context, tables []*schema.Table, lookups []sampleRead, reads ...db.Read) error {
-	reads = append(reads, f.definitions.reads(f.ranking.Matches)...)
-	lookups = append(lookups, f.indexLookups()...)
-	for _, l := range lookups {
-		reads = append(reads, l.reads...)
-	}
-	var samples []sampleRead
-	maxRows := maxSampleRows
-	if f.Question.Empty() {
-		maxRows = maxCodeRows
-	}
-	for _, table := range tables {
-		if s := f.sampleUpTo(table, maxRows); s.reads != nil {
-			samples, reads = append(samples, s), append(reads, s.reads...)
-		}
-	}
-	if len(reads) > 0 {
-		if err := f.DB.Fetch(ctx, reads...); err != nil {
-			return err
-		}
-	}
-	f.keepLookups(lookups)
-	if f.index != nil {
-		f.keepSamples(samples)
-	}
-	return nil
 }
 
 func (f *finder) query() search.Query {
