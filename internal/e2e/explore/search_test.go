@@ -133,11 +133,11 @@ func TestSearchFindsTheFunctionsThatTheRoleMayCall(t *testing.T) {
 }
 
 func TestAWideTableKeepsTheColumnsThatMatter(t *testing.T) {
-	var columns string
+	var columns strings.Builder
 	for n := range 400 {
-		columns += fmt.Sprintf("filler_%d text, ", n)
+		fmt.Fprintf(&columns, "filler_%d text, ", n)
 	}
-	_, client := serve(t, "CREATE TABLE survey ("+columns+"humidity int, id int PRIMARY KEY)")
+	_, client := serve(t, "CREATE TABLE survey ("+columns.String()+"humidity int, id int PRIMARY KEY)")
 	reply := find(t, client, "What was the humidity in each survey?")
 	reply.Want(t, "humidity integer, id integer PK, … ", `"truncated":true`, "Columns are left out of survey")
 	if len(reply.Text) > 4000 {
