@@ -92,7 +92,7 @@ func TestAQueryAsACallerTakesOneRoundTripAndNamesTheCaller(t *testing.T) {
 	t.Cleanup(r.Close)
 	address.Host = r.Address()
 	s := withKeys("ann bob", address.String(), d.mapping(d.auditor)).Serve(t)
-	s.AwaitLog(t, "can write")
+	s.AwaitLog(t, "can-write-tables")
 	c := connect(t, s, keyOf("ann"))
 	servertest.Eventually(t, "the start-up checks are over, and a query takes one round trip", func() bool {
 		before := r.RoundTrips()
