@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -96,7 +97,7 @@ func sameSQL(nth func(i int) query, servers ...string) asks {
 			case ours, unlocked:
 				c.tool = "execute_readonly_sql"
 			case toolbox:
-				c.rows = max(q.rows, q.uncapped)
+				c.rows = cmp.Or(q.uncapped, q.rows)
 			}
 			c.args = args{"sql": sql}
 			return c

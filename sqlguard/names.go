@@ -1,9 +1,6 @@
 package sqlguard
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // ParseName splits a text that is nothing but a dotted SQL name, such as public."Order Items", into its parts.
 func ParseName(text string) (parts []string, ok bool) {
@@ -22,13 +19,17 @@ func (s Statement) NameAt(offset int) []string {
 func (s Statement) Names() []string { return slices.Clip(s.names) }
 
 func (ts tokens) names() []string {
-	distinct := map[string]bool{}
+	names := make([]string, 0, min(len(ts), 64))
 	for _, t := range ts {
-		if t.isName() {
-			distinct[t.value], distinct[t.fullyFolded()] = true, true
+		if !t.isName() {
+			continue
+		}
+		if names = append(names, t.value); t.fullyFolded() != t.value {
+			names = append(names, t.fullyFolded())
 		}
 	}
-	return slices.Sorted(maps.Keys(distinct))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (ts tokens) dottedName(i int) (parts []string) {

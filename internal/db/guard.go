@@ -78,8 +78,11 @@ func (s *Session) guard(subject subject) (steps []step) {
 	if calls := slices.Concat(reach.calls, subject.calls); len(calls) > 0 {
 		steps = unshadowed(step{sql: checkFunctions, args: append(s.callArguments(calls), versions), reuse: true, explain: s.explainCheck(subject)})
 	}
-	if len(reach.names) > 0 {
-		steps = append(steps, step{sql: checkViewsSQL, args: [][]byte{Array(reach.names), versions}, reuse: true, explain: s.explainCheck(subject)})
+	if !s.pool.notViews.holdsAll(reach.names) {
+		steps = append(steps, step{
+			sql: checkViewsSQL, args: [][]byte{Array(reach.names), versions}, reuse: true,
+			read: s.pool.notViews.addIfNoRows(reach.names), explain: s.explainCheck(subject),
+		})
 	}
 	return steps
 }

@@ -63,6 +63,7 @@ type Pool struct {
 	retired   atomic.Bool
 	types     typeCache
 	approvals approvals
+	notViews  recentNames
 }
 
 // Open checks the configuration and makes no connection.
