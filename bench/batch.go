@@ -43,7 +43,7 @@ func (t *trial) batch(s *server, each int) (all []exchange, took time.Duration, 
 			all = append(all, exchange{call: c, request: clients[i].frame(message)})
 		}
 	}
-	if took, err = send(clients, all); err != nil {
+	if took, err = send(clients, all, t.beforeCall); err != nil {
 		return nil, 0, err
 	}
 	for i := range all {
@@ -58,7 +58,7 @@ func (t *trial) batch(s *server, each int) (all []exchange, took time.Duration, 
 }
 
 // send gives each client an equal run of the calls. The collector is off meanwhile, so that it takes no core from a server.
-func send(clients []client, all []exchange) (time.Duration, error) {
+func send(clients []client, all []exchange, beforeCall func() error) (time.Duration, error) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	each := len(all) / len(clients)
 	var group errgroup.Group
@@ -67,6 +67,9 @@ func send(clients []client, all []exchange) (time.Duration, error) {
 		group.Go(func() (err error) {
 			for j := range each {
 				e := &all[i*each+j]
+				if err := beforeCall(); err != nil {
+					return err
+				}
 				e.sent = time.Now()
 				if e.reply, err = c.exchange(e.request); err != nil {
 					return err

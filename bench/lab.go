@@ -70,7 +70,11 @@ func (l *lab) run(ctx context.Context, s scenario) result {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(l.rounds+1)*roundTimeout)
 	defer cancel()
 	defer t.cleanUp()
-	if err := s.measure.take(t, ctx); err != nil {
+	err := t.startWriter(ctx)
+	if err == nil {
+		err = s.measure.take(t, ctx)
+	}
+	if err != nil {
 		t.err = errors.Join(err, ctx.Err())
 	}
 	return t.result

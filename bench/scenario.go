@@ -30,6 +30,8 @@ type scenario struct {
 	stdio   bool
 	// named makes our server offer tools.yaml.
 	named bool
+	// written commits a transaction before each call, as an application would, so that nothing remembered is known to hold.
+	written bool
 	// env holds variables for our server.
 	env []string
 	// steps is how many calls in a row each server needs for one question; 0 means 1.
@@ -104,6 +106,12 @@ func sameSQL(nth func(i int) query, servers ...string) asks {
 		}
 	}
 	return all
+}
+
+// whileWritten returns the same scenario on a server that takes writes.
+func (s scenario) whileWritten() scenario {
+	s.name, s.written, s.about = s.name+"-written", true, "The same, with a commit before each call"
+	return s
 }
 
 func pick[T any](i int, choices ...T) T { return choices[i%len(choices)] }

@@ -152,11 +152,13 @@ func scale(shrink int) []scenario {
 			names = append(names, tableName(n+1))
 		}
 		slices.Sort(names)
+		describing := timed("describe", func(i int) call { return describe(tableName(someTable(i, tables))) }, within(100))
+		searching := timed("search", searchCatalog(tables), within(20))
 		return group(catalogName(tables), smaller, newDataset(fmt.Sprintf("catalog_%d", tables), catalog(tables)),
-			timed("describe", func(i int) call { return describe(tableName(someTable(i, tables))) }, within(100)),
-			timed("describe-hub", func(int) call { return describe("account") }, within(100)),
+			describing, describing.whileWritten(),
+			timed("describe-hub", func(int) call { return describe("account") }, within(100)).whileWritten(),
 			timed("list", func(i int) call { return listPage(names, i*37%max(1, tables-tablesPerPage)) }, within(250)),
-			timed("search", searchCatalog(tables), within(20)),
+			searching, searching.whileWritten(),
 			scenario{name: "first-search", measure: firstCall, asks: asks{ours: searchCatalog(tables)}, target: target{max: 1000}},
 			timed("joins", joinCatalog(tables), within(500)))
 	}
@@ -167,7 +169,7 @@ func scale(shrink int) []scenario {
 	huge.about = fmt.Sprintf("%d rows", rows)
 	return slices.Concat(catalogOf(1000/shrink, ""), catalogOf(10_000/shrink, catalogName(1000/shrink)),
 		group(fmt.Sprintf("partitions-%d", partitions), "", newDataset("partitions", partitioned(partitions)),
-			timed("describe", func(int) call { return describeParent }, within(100)),
+			timed("describe", func(int) call { return describeParent }, within(100)).whileWritten(),
 			timed("describe-referenced", func(int) call { return describe("sensor") }, within(100)),
 			timed("list", func(i int) call { return listPage([]string{"reading", "sensor", "site"}, i%3) }, within(250)),
 			timed("search", func(i int) call { return search(pick(i, "readings", "celsius", "measured"), "reading") }, within(500)),
@@ -175,7 +177,7 @@ func scale(shrink int) []scenario {
 		group(onRequest, "", newDataset(onRequest, events(rows), "CREATE TABLE publisher AS SELECT 1 AS id, 'Northwind Books' AS name;"), huge,
 			timed("search", func(int) call {
 				return call{tool: "list_tables", args: args{"search": "events from source 7 and northwind"}, rows: anyRows, mentions: "Northwind Books"}
-			}, target{max: 100})),
+			}, target{max: 100}).whileWritten()),
 		group(onRequest+"-catalog", "", newDataset("huge_catalog", catalog(50_000/shrink)),
 			scenario{name: "memory", about: "Peak resident, 8 clients searching", measure: peakMemory, clients: 8,
 				asks: asks{ours: searchCatalog(50_000 / shrink)}, target: target{max: 95}}))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -130,6 +131,11 @@ func besidePeers(data dataset) []scenario {
 			about: "Peak resident, 8 clients reading 500 rows of `film`"},
 		{name: "bytes/narrow", measure: textBytes, asks: narrow, target: target{ratio: 2}, about: "Result text, 500 rows of `rental`"},
 		{name: "bytes/wide", measure: textBytes, asks: wide, target: target{ratio: 2}, about: "Result text, 500 rows of `film`"},
+	}
+	for _, s := range scenarios {
+		if slices.Contains([]string{"http/question", "http/describe", "http/list"}, s.name) {
+			scenarios = append(scenarios, s.whileWritten())
+		}
 	}
 	for i := range scenarios {
 		scenarios[i].data = data

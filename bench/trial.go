@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
 	"github.com/pgreadonly/pgreadonly/internal/demo"
 )
@@ -34,6 +36,8 @@ type trial struct {
 	*lab
 	result
 	cleanups []func()
+	// beforeCall runs while no clock does.
+	beforeCall func() error
 }
 
 func (t *trial) atEnd(cleanup func()) { t.cleanups = append(t.cleanups, cleanup) }
@@ -42,6 +46,22 @@ func (t *trial) cleanUp() {
 	for _, cleanup := range slices.Backward(t.cleanups) {
 		cleanup()
 	}
+}
+
+func (t *trial) startWriter(ctx context.Context) error {
+	if t.beforeCall = func() error { return nil }; !t.written {
+		return nil
+	}
+	writer, err := pgx.Connect(ctx, t.SuperuserURL("postgres"))
+	if err != nil {
+		return err
+	}
+	t.atEnd(func() { _ = writer.Close(ctx) })
+	t.beforeCall = func() error {
+		_, err := writer.Exec(ctx, "SELECT pg_current_xact_id()")
+		return err
+	}
+	return nil
 }
 
 func (t *trial) entrants() []string {

@@ -57,7 +57,10 @@ func (t *trial) countRoundTrips(ctx context.Context) error {
 	return nil
 }
 
-func (t *trial) askQuestion(s *server) (time.Duration, error) {
-	_, took, err := t.batch(s, max(t.steps[s.who], 1))
+func (t *trial) askQuestion(s *server) (took time.Duration, _ error) {
+	all, _, err := t.batch(s, max(t.steps[s.who], 1))
+	for _, e := range all {
+		took += e.took
+	}
 	return took, err
 }
