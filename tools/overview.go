@@ -110,9 +110,15 @@ func (o *overview) shows(table *schema.Table) bool {
 	return slices.ContainsFunc(o.shown, func(row overviewRow) bool { return row.Table == table })
 }
 
-// addValues adds the lists that fit, and returns the bytes that they take.
+// addValues adds the lists that fit, and returns the bytes that they take. A code list from a sample may lack a rare
+// value that the question mentions, so that stays.
 func (r overviewRow) addValues(lists []search.ColumnValues, room int) (added int) {
 	for _, list := range lists {
+		for _, value := range r.values[list.Column] {
+			if !slices.Contains(list.Values, value) {
+				list.Values = append(slices.Clip(list.Values), value)
+			}
+		}
 		bytes := len(encode(map[string][]string{list.Column: list.Values}))
 		isReadable := slices.ContainsFunc(r.Columns, func(column catalog.DefinedColumn) bool { return column.Name == list.Column })
 		if isReadable && added+bytes <= room && len(r.values[list.Column]) < len(list.Values) {

@@ -46,7 +46,7 @@ func (c Catalog) readCodes(table *schema.Table) *codeRead {
 			rest.Columns[i] = &schema.Column{Name: column.Name}
 		}
 	}
-	r.sampleRead = c.sampleValues(&rest)
+	r.sampleRead = c.sampleValues(&rest, maxSampleRows)
 	return r
 }
 

@@ -17,7 +17,7 @@ func (f *finder) confirmIndex(ctx context.Context) error {
 			return err
 		}
 	}
-	f.version = f.checkVersion(f.index)
+	f.version = checkVersion(f.index, f.doubted || f.ranking.Total == 0)
 	if err := f.fetch(ctx, nil, nil, f.version.read); err != nil {
 		return err
 	}
@@ -49,10 +49,14 @@ func (f *finder) confirmSchema(ctx context.Context) (err error) {
 	return err
 }
 
-// confirmValues reads the values that may have changed: those of the matches, and perhaps of other tables.
+// confirmValues reads the values that may have changed: those of the matches, and perhaps of other tables. It also scans
+// for unknown ones, unless no value is known yet.
 func (f *finder) confirmValues(ctx context.Context) error {
-	if !f.isFirstSearch() && len(f.sweep()) == 0 {
-		return f.fetchOutdated(ctx, nil)
+	var scans []sampleRead
+	if f.scanned = !f.isFirstSearch(); f.scanned {
+		if scans = f.scanLookups(); len(f.sweep()) == 0 {
+			return f.fetchOutdated(ctx, nil, scans...)
+		}
 	}
 	// Another call's sweep may leave this one nothing to read.
 	if err := f.Indexes.filling.Acquire(ctx, 1); err != nil {
@@ -64,23 +68,19 @@ func (f *finder) confirmValues(ctx context.Context) error {
 	if f.isFirstSearch() {
 		f.swept = append(slices.Clip(f.swept), f.Schema)
 	}
-	return f.fetchOutdated(ctx, tables)
+	return f.fetchOutdated(ctx, tables, scans...)
 }
 
-// confirmMatches reads whatever those values have brought into the ranking, and scans for any that are still unknown.
-// The ranking then stands, unless a lookup has found something.
-func (f *finder) confirmMatches(ctx context.Context) error {
-	f.lookupFound = false
-	err := f.fetchOutdated(ctx, nil, f.scanLookups()...)
-	f.changed = f.lookupFound
-	return err
-}
-
-// confirmLookups reads the table in which a lookup has just found a value, if that was no match before.
-func (f *finder) confirmLookups(ctx context.Context) error {
-	if !f.lookupFound {
-		return nil
+// scanForValues is the scan that a first search has put off.
+func (f *finder) scanForValues(ctx context.Context) error {
+	if scans := f.scanLookups(); !f.scanned && scans != nil {
+		return f.fetchOutdated(ctx, nil, scans...)
 	}
+	return nil
+}
+
+// confirmMatches reads whatever those values have brought into the ranking, which then stands.
+func (f *finder) confirmMatches(ctx context.Context) error {
 	err := f.fetchOutdated(ctx, nil)
 	f.changed = false
 	return err
@@ -121,7 +121,7 @@ func (f *finder) fetch(ctx context.Context, tables []*schema.Table, lookups []sa
 		maxRows = maxCodeRows
 	}
 	for _, table := range tables {
-		if s := f.sampleUpTo(table, maxRows); s.reads != nil {
+		if s := f.sampleValues(table, maxRows); s.reads != nil {
 			samples, reads = append(samples, s), append(reads, s.reads...)
 		}
 	}

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
@@ -34,6 +37,11 @@ type Entry struct {
 	Mentioned, Codes []search.ColumnValues
 	// Sampled means that its values are from some of its rows, and Unread that they could not be read.
 	Sampled, Unread bool
+}
+
+func (e Entry) differsFromIndex() bool {
+	return e.Table != nil && (e.Definition == nil ||
+		!slices.EqualFunc(e.Columns, e.Table.Columns, func(live DefinedColumn, indexed *schema.Column) bool { return live.Name == indexed.Name }))
 }
 
 // objectID tells a table from a function, which may have the same OID.

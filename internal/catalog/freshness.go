@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/joins"
@@ -17,11 +16,8 @@ var neighboursQuery = query("neighbours")
 // cannot refer to any of a few new ones.
 const (
 	maxAlwaysChecked = 300
-	maxUncheckedAge  = time.Minute
 	maxNewTables     = 50
 )
-
-var lastWholeChecks = cache[identityKey, time.Time]{maxBytes: 1 << 18}
 
 // freshness is how far a call has checked the index.
 type freshness struct {
@@ -45,8 +41,8 @@ func (d *describer) freshnessReads(r *relations) []db.Read {
 	case f.confirmed:
 		return nil
 	case f.doubted || f.expected == nil || len(d.names) > 1 || len(d.index.database.Tables) <= maxAlwaysChecked ||
-		time.Since(lastWholeChecks.get(d.roleKey())) > maxUncheckedAge:
-		f.whole = d.checkVersion(d.index)
+		d.index.isDueForWholeCheck():
+		f.whole = checkVersion(d.index, true)
 		return []db.Read{f.whole.read}
 	}
 	oids := make([]uint32, len(f.expected))
@@ -71,7 +67,6 @@ func (d *describer) refresh(ctx context.Context, declared []foreignKey) (fresh b
 	if err != nil {
 		return false, err
 	}
-	lastWholeChecks.put(d.roleKey(), time.Now(), 0)
 	fresh, d.index, f.confirmed = current == d.index, current, true
 	return fresh, nil
 }

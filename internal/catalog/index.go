@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"slices"
 	"sync"
@@ -10,13 +9,10 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/joins"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
-
-var versionQuery = query("version")
 
 // Indexes stands for one database in the caches, which all databases share since memory is the whole process's.
 // The zero value is ready for use.
@@ -61,8 +57,7 @@ type index struct {
 	graph       *joins.Graph
 	search      *search.Index
 	fingerprint string
-	// snapshot is the last one at which the fingerprint was found to hold.
-	snapshot atomic.Value
+	lastCheck   atomic.Pointer[indexCheck]
 	// tooLarge holds the names of the schemas that do not fit in one reply.
 	tooLarge sync.Map
 }
@@ -82,57 +77,3 @@ func (x *index) table(oid uint32) *schema.Table {
 
 // remembered returns the role's index, which may be out of date, or nil.
 func (c Catalog) remembered() *index { return indexes.get(c.roleKey()) }
-
-// version is the database's state as one flight found it.
-type version struct {
-	read db.Read
-	// Two snapshots are equal only if nothing was committed between them.
-	snapshot, fingerprint string
-}
-
-// checkVersion returns a version that its read fills in. That is quick if nothing was committed since the last check
-// of the index, which may be nil.
-func (c Catalog) checkVersion(x *index) *version {
-	var (
-		v                     version
-		snapshot, fingerprint string
-	)
-	if x != nil {
-		snapshot, fingerprint = x.snapshot.Load().(string), x.fingerprint
-	}
-	v.read = db.Each(func(row struct{ Snapshot, Fingerprint string }) {
-		v.snapshot, v.fingerprint = row.Snapshot, row.Fingerprint
-	},
-		versionQuery(), db.Text(snapshot), db.Text(fingerprint))
-	return &v
-}
-
-// current returns the index of a version that has been read. It makes a round trip only if it has to build one.
-func (c Catalog) current(ctx context.Context, v *version) (*index, error) {
-	x := c.remembered()
-	if x == nil || x.fingerprint != v.fingerprint {
-		return c.rebuild(ctx, v)
-	}
-	x.snapshot.Store(v.snapshot)
-	return x, nil
-}
-
-func (c Catalog) rebuild(ctx context.Context, v *version) (*index, error) {
-	if err := c.Indexes.filling.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer c.Indexes.filling.Release(1)
-	if x := c.remembered(); x != nil && x.fingerprint == v.fingerprint {
-		return x, nil
-	}
-	indexes.put(c.roleKey(), nil, 0) // The old one need not take up memory meanwhile.
-	x, bytes, err := c.build(ctx)
-	if err != nil {
-		indexes.put(c.roleKey(), nil, 0)
-		return nil, err
-	}
-	x.fingerprint = v.fingerprint
-	x.snapshot.Store(v.snapshot)
-	indexes.put(c.roleKey(), x, bytes)
-	return x, nil
-}

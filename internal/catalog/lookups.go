@@ -112,7 +112,7 @@ func (f *finder) keepLookups(lookups []sampleRead) {
 	for _, l := range lookups {
 		if !l.failed() && l.rows() > 0 {
 			f.lookedUpValues[l.table] = append(f.lookedUpValues[l.table], l.indexed())
-			f.changed, f.lookupFound = true, true
+			f.changed = true
 		}
 	}
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/joins"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 	"github.com/pgreadonly/pgreadonly/internal/search"
+	"github.com/pgreadonly/pgreadonly/internal/secret"
 )
 
 var (
 	modelTypesQuery     = query("model_types")
 	modelTablesQuery    = query("model_tables")
+	modelViewsQuery     = query("model_views")
 	modelIndexesQuery   = query("model_indexes")
 	modelKeysQuery      = query("model_keys")
 	modelCommentsQuery  = query("model_comments")
@@ -48,6 +50,7 @@ func (c Catalog) build(ctx context.Context) (_ *index, bytes int, _ error) {
 	err := c.DB.Fetch(ctx,
 		db.Each(b.addType, modelTypesQuery()),
 		db.Each(b.addTable, modelTablesQuery()),
+		db.Each(b.addView, modelViewsQuery()),
 		db.Each(b.addIndex, modelIndexesQuery()),
 		db.Each(b.addKey, modelKeysQuery()),
 		db.Each(b.addComment, modelCommentsQuery()),
@@ -139,6 +142,26 @@ func (b *modelBuilder) readable(table *schema.Table, names []string) []string {
 		b.names[joined] = names
 	}
 	return names
+}
+
+// addView lets a view's values be read, unless it may show a secret under another name.
+func (b *modelBuilder) addView(row struct {
+	OID      uint32
+	Unsteady bool
+	Reads    []string
+}) {
+	view := b.table(row.OID)
+	if view == nil {
+		return
+	}
+	looksSecret := func(name string) bool { return secret.Looks(name, "text") }
+	renamed := len(slices.DeleteFunc(row.Reads, func(name string) bool { return !looksSecret(name) }))
+	for _, column := range view.Columns {
+		if looksSecret(column.Name) {
+			renamed--
+		}
+	}
+	view.Stored, view.RowSecurity = renamed <= 0, row.Unsteady
 }
 
 func (b *modelBuilder) addIndex(row struct {

@@ -40,6 +40,8 @@ type finder struct {
 	version     *version
 	definitions definitions
 	keyCheck    *keyCheck
+	// doubted means that only a whole check of the index will do.
+	doubted bool
 	evidence
 }
 
@@ -55,15 +57,23 @@ type evidence struct {
 	// lookedUp has the tables whose indexes this call has tried.
 	lookedUp       []*schema.Table
 	lookedUpValues map[*schema.Table][]*search.Values
-	// changed means that values have come in since the ranking, and lookupFound that a lookup brought some.
-	changed, lookupFound bool
+	// changed means that values have come in since the ranking, and scanned that the unknown ones have been sought.
+	changed, scanned bool
 }
 
 // Search takes one round trip if nothing has been committed since the role's last, and two or three if something has.
-// Building the index, and a lookup that brings in a table, take one more each.
+// Building the index takes one more, and so may the first search with it.
 func (c Catalog) Search(ctx context.Context, request Request) (Found, error) {
-	f := &finder{Catalog: c, Request: request, definitions: definitions{}, keyCheck: c.checkKeys()}
-	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.confirmMatches, f.confirmLookups} {
+	found, err := (&finder{Catalog: c, Request: request}).find(ctx)
+	if err == nil && slices.ContainsFunc(found.Entries, Entry.differsFromIndex) {
+		return (&finder{Catalog: c, Request: request, doubted: true}).find(ctx)
+	}
+	return found, err
+}
+
+func (f *finder) find(ctx context.Context) (Found, error) {
+	f.definitions, f.keyCheck = definitions{}, f.checkKeys()
+	for _, step := range []func(context.Context) error{f.confirmIndex, f.confirmSchema, f.confirmValues, f.scanForValues, f.confirmMatches} {
 		if err := step(ctx); err != nil {
 			return Found{}, err
 		}

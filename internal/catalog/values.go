@@ -32,11 +32,7 @@ type valueRead struct {
 	}
 }
 
-// readValues reads at most maxRows of each of the FROM items, which are one table's.
-func readValues(expressions []string, maxRows int, from ...string) *valueRead {
-	return probeValues(valuesSQL(expressions, maxRows, from...))
-}
-
+// valuesSQL reads at most maxRows of each of the FROM items, which are one table's.
 func valuesSQL(expressions []string, maxRows int, from ...string) string {
 	var texts, lists, parts []string
 	for i, expression := range expressions {
@@ -83,7 +79,7 @@ type sampleRead struct {
 	limit int
 }
 
-// sampledColumns returns none for a view or a foreign table: reading one may take any time and have any effect.
+// sampledColumns returns none where a read may take any time or have any effect, as of a foreign table.
 func (c Catalog) sampledColumns(table *schema.Table) []*schema.Column {
 	if !table.Stored || table.Internal {
 		return nil
@@ -113,11 +109,7 @@ func textsOf(columns []*schema.Column) []string {
 }
 
 // sampleValues returns a read that has no reads, and has failed, if the table has no column to read.
-func (c Catalog) sampleValues(table *schema.Table) sampleRead {
-	return c.sampleUpTo(table, maxSampleRows)
-}
-
-func (c Catalog) sampleUpTo(table *schema.Table, maxRows int) sampleRead {
+func (c Catalog) sampleValues(table *schema.Table, maxRows int) sampleRead {
 	s := sampleRead{valueRead: &valueRead{}, table: table, columns: c.sampledColumns(table)}
 	if len(s.columns) == 0 {
 		return s
@@ -129,7 +121,7 @@ func (c Catalog) sampleUpTo(table *schema.Table, maxRows int) sampleRead {
 		s.limit /= 2
 		from = append(from, fmt.Sprintf("%s TABLESAMPLE pg_catalog.system (%g) REPEATABLE (0)", table.Qualified, 90*float64(s.limit)/float64(table.Rows)))
 	}
-	s.valueRead = readValues(textsOf(s.columns), s.limit, from...)
+	s.valueRead = probeValues(valuesSQL(textsOf(s.columns), s.limit, from...))
 	return s
 }
 

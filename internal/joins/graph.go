@@ -116,7 +116,8 @@ func (g *Graph) distances(table *schema.Table, limit int, usable Filter) []uint8
 	return distances
 }
 
-// canBridge keeps paths from passing through a view, which may filter or repeat its tables' rows.
+// canBridge keeps paths from passing through a view, which may filter or repeat its tables' rows, unless the role has
+// only the view.
 func canBridge(table *schema.Table) bool {
-	return table.Kind != "view" && table.Kind != "materialized_view"
+	return (table.Kind != "view" || table.Stored) && table.Kind != "materialized_view"
 }

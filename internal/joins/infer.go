@@ -41,7 +41,7 @@ func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
 		}
 	}
 	for _, t := range all {
-		if t.Kind != "view" && len(t.words) > 0 {
+		if (t.Kind != "view" || t.Stored) && len(t.words) > 0 {
 			for _, to := range in.targetsOf(t) {
 				in.register(to)
 			}

@@ -18,9 +18,10 @@ type Table struct {
 	Internal bool
 	// HasChildren means that a query on a plain table also reads the tables that inherit from it.
 	HasChildren bool
-	// RowSecurity means that policies filter the rows which the role sees.
+	// RowSecurity means that policies filter the rows which the role sees, or that a view's rows may depend on the time.
 	RowSecurity bool
-	// Stored means that reading its rows runs no view and reaches no other server.
+	// Stored means that its first rows are cheap and harmless to read. Of views it is set only for a simple one that
+	// stands in for tables which the role cannot read.
 	Stored bool
 
 	Schema, Name, Kind string

@@ -1,6 +1,6 @@
 -- The first $2 characters of the queries of those views among $1 that the role can read whole. Printing one locks the
 -- relations that it reads, so it is left out while another session holds or awaits an exclusive lock on one of them.
-SELECT c.oid, locked, coalesce(CASE WHEN NOT locked THEN left(pg_get_viewdef(c.oid, true), $2) END, '')
+SELECT c.oid, locked, coalesce(CASE WHEN NOT locked THEN :left(pg_get_viewdef(c.oid, true), $2) END, '')
 FROM readable c, LATERAL (
   SELECT EXISTS (
     SELECT FROM pg_catalog.pg_rewrite r, pg_catalog.pg_depend d

@@ -12,7 +12,7 @@ readable AS NOT MATERIALIZED (
          CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned_table' WHEN 'v' THEN 'view'
                         WHEN 'm' THEN 'materialized_view' ELSE 'foreign_table' END AS kind,
          (SELECT n.nspname FROM pg_catalog.pg_namespace n WHERE n.oid = c.relnamespace) AS nspname,
-         (SELECT left(d.description, :max_text) FROM pg_catalog.pg_description d
+         (SELECT :left(d.description, :max_text) FROM pg_catalog.pg_description d
           WHERE d.objoid = c.oid AND d.classoid = c.tableoid AND d.objsubid = 0) AS comment
   FROM pg_catalog.pg_class c
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'

@@ -2,7 +2,7 @@
 -- of the indexes that hold no closed column.
 SELECT scanned.schema, scanned.name, c.oid::regclass::text, ARRAY(
   SELECT DISTINCT concat(nullif(am.amname, 'btree') || ' ', '(', (
-           SELECT string_agg(left(pg_get_indexdef(i.indexrelid, key, true), 1000), ', ' ORDER BY key)
+           SELECT string_agg(:left(pg_get_indexdef(i.indexrelid, key, true), 1000), ', ' ORDER BY key)
            FROM generate_series(1, i.indnkeyatts) key), ')', CASE WHEN i.indpred IS NOT NULL THEN ' partial' END)
   FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class x ON x.oid = i.indexrelid JOIN pg_catalog.pg_am am ON am.oid = x.relam
   WHERE i.indrelid = t.oid AND i.indisvalid AND NOT EXISTS (

@@ -210,3 +210,30 @@ func TestSearchSpansDatabasesAndNamesThoseThatFail(t *testing.T) {
 	client.Call(t, "list_tables", servertest.Args{"search": "patient", "database": shop.Name}).WantNone(t, "town", `"database"`)
 	client.Call(t, "list_tables", servertest.Args{"search": "patient", "offset": 5}).WantError(t, "offset needs database")
 }
+
+func TestChangesToColumnsShowAtOnceInALargeCatalog(t *testing.T) {
+	d, client := serve(t, `CREATE TABLE barn AS SELECT 'Spelt'::text AS crop, 'Greta'::text AS owner;
+		REVOKE ALL ON barn FROM :reader; GRANT SELECT (crop, owner) ON barn TO :reader`,
+		`DO $$ BEGIN FOR n IN 1..1001 LOOP EXECUTE format('CREATE TABLE other_%s (n int)', n); COMMIT; END LOOP; END $$`)
+	for _, step := range []struct{ change, question, want string }{
+		{"CREATE TABLE silo (n int)", "silo", "silo"},
+		{"ALTER TABLE barn RENAME crop TO grain", "grain", "barn"},
+		{"REVOKE SELECT (owner) ON barn FROM :reader", "Greta", ""},
+		{"ALTER TABLE silo ADD height int", "barn height", "barn silo"},
+	} {
+		find(t, client, step.question)
+		d.Owner.Exec(t, strings.ReplaceAll(step.change, ":reader", d.Reader.Role))
+		wantFound(t, client, step.question, step.want)
+	}
+}
+
+func TestNoCommentFailsACallInASQLASCIIDatabase(t *testing.T) {
+	t.Parallel()
+	d := pgtest.NewWith(t, "ENCODING SQL_ASCII LOCALE 'C'", `CREATE TABLE menu (dish text); DO $$ BEGIN
+		EXECUTE format('COMMENT ON TABLE menu IS %L', E'Caf\351 cr\303\250me');
+		EXECUTE format('COMMENT ON COLUMN menu.dish IS %L', 'a' || repeat('é', 60000)); END $$`)
+	client := servertest.With(d.Reader.URL).HTTP(t)
+	find(t, client, "").Want(t, "Caf? crème")
+	find(t, client, "menu dishes").Want(t, "Caf? crème", "éé…[cut]")
+	client.Call(t, "describe_table", table("menu")).Want(t, "Caf? crème", "éé…[cut]")
+}

@@ -142,3 +142,41 @@ func TestAWarmSearchTakesOneRoundTripUntilSomethingIsCommitted(t *testing.T) {
 	want(2, "towns like Atlantis")
 	want(1, "towns like Atlantis")
 }
+
+func TestARareCodeThatIsAskedForShowsBesideTheCommonOnes(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE booking AS
+		SELECT CASE WHEN n = 59000 THEN 'Voided' WHEN n % 2 = 0 THEN 'Held' ELSE 'Paid' END AS state FROM generate_series(1, 60000) n`)
+	find(t, client, "Which bookings are Voided?").Want(t, `"state":["Held","Paid","Voided"]`)
+}
+
+func TestARoleThatReadsOnlyViewsGetsTheirValuesAndJoins(t *testing.T) {
+	d, client := serve(t, `CREATE TABLE t1 AS SELECT n AS id, 'Liberia'::text AS flag, 'swordfish'::text AS password FROM generate_series(1, 4) n;
+		CREATE TABLE t2 AS SELECT n AS vessel_id, 'Port of Rotterdam'::varchar AS port FROM generate_series(1, 4) n;
+		CREATE VIEW vessel AS SELECT id, upper(flag) AS flag, password FROM t1 WHERE id > 0;
+		CREATE VIEW arrival AS SELECT * FROM t2 WHERE now() > '2000-01-01';
+		CREATE FUNCTION same(text) RETURNS text LANGUAGE sql IMMUTABLE AS 'SELECT $1';
+		CREATE VIEW risky_renamed AS SELECT password AS motto FROM t1;
+		CREATE VIEW risky_grouped AS SELECT flag FROM t1 GROUP BY flag;
+		CREATE VIEW risky_volatile AS SELECT flag || pg_sleep(0)::text AS flag FROM t1;
+		CREATE VIEW risky_call AS SELECT same(flag) AS flag FROM t1;
+		REVOKE ALL ON t1, t2 FROM :reader`)
+	reply := find(t, client, "arrivals of vessels from liberia in rotterdam")
+	reply.Want(t, `"flag":["LIBERIA"]`, `"port":["Port of Rotterdam"]`, "arrival.vessel_id = vessel.id (inferred)")
+	client.Call(t, "describe_table", table("vessel, arrival")).Want(t, `"values":["LIBERIA"]`, "JOIN arrival ON")
+	for _, question := range []string{"", "risky Liberia", "swordfish"} {
+		find(t, client, question).WantNone(t, `"Liberia"`, "swordfish")
+	}
+	d.Owner.Exec(t, "CREATE OR REPLACE VIEW arrival AS SELECT * FROM t2 ORDER BY port")
+	find(t, client, "arrivals").WantNone(t, "Rotterdam")
+}
+
+func TestASearchTakesAtMostThreeRoundTripsWhileOthersCommit(t *testing.T) {
+	d, client, r := serveRelayed(t, clinic+`; CREATE TABLE sample AS SELECT 'tube' || n AS tag FROM generate_series(1, 50000) n; ANALYZE sample`)
+	find(t, client, "visits by patients")
+	d.Owner.Exec(t, "INSERT INTO drug VALUES (3, 'Zephyrol'); INSERT INTO sample VALUES ('Quokka')")
+	before := r.RoundTrips()
+	find(t, client, "Did a town see Zephyrol, or Quokka?").Want(t, `"Zephyrol"`, `"Quokka"`)
+	if took := r.RoundTrips() - before; took > 3 {
+		t.Errorf("took %d round trips", took)
+	}
+}
