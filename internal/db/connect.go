@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	_ "embed"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -48,14 +49,22 @@ func (p *Pool) checkLogin(ctx context.Context, conn *pgconn.PgConn) error {
 	batch.ExecParams("SELECT pg_catalog.set_config('search_path', '"+ownPath+"', true)", nil, nil, nil, nil)
 	batch.ExecParams(loginSQL, nil, nil, nil, nil)
 	batch.ExecParams(settingsSQL, [][]byte{Integer(int64(conn.PID()))}, nil, nil, nil)
+	// A pooler accepts a login at once, and queues the first statement.
+	ctx, cancel := context.WithTimeout(ctx, MaxWait)
+	defer cancel()
 	results, err := conn.ExecBatch(ctx, &batch).ReadAll()
-	if err != nil {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return failf(Busy, "The database is busy: it accepted the login and then ran no statement for %v, "+
+			"as a pooler does whose connections are all in use. Try again shortly.", MaxWait)
+	} else if err != nil {
 		return err
 	}
 	row := results[1].Rows[0]
 	if role, privilege := row[1], row[4]; privilege != nil && !p.config.AllowSuperuser {
 		return failf(Privileged, "Role %s is %s, which a read-only transaction cannot contain. %s", role, privilege, p.config.Remedies.PrivilegedRole)
 	}
+	roleLimit, _ := strconv.ParseInt(string(row[5]), 10, 64) // NULL is no limit.
+	p.server.roleLimit.Store(roleLimit)
 	// A pooler makes up the process ID that it announces.
 	state := &connState{direct: string(row[0]) == strconv.FormatUint(uint64(conn.PID()), 10), prepared: map[string]string{}}
 	conn.CustomData()["state"] = state

@@ -67,7 +67,7 @@ type Pool struct {
 }
 
 // Open checks the configuration and makes no connection.
-func Open(config Config) (*Pool, error) { return open(config, &server{}) }
+func Open(config Config) (*Pool, error) { return open(config, &server{poolSize: config.PoolSize}) }
 
 // Sibling returns a pool for another database of the same server. Together they keep at most PoolSize connections.
 func (p *Pool) Sibling(database string) (*Pool, error) {
@@ -95,11 +95,7 @@ func open(config Config, s *server) (*Pool, error) {
 		}
 		return setPassword(ctx, c)
 	}
-	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		ctx, cancel := context.WithTimeout(ctx, connConfig.ConnectTimeout)
-		defer cancel()
-		return p.checkLogin(ctx, conn.PgConn())
-	}
+	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { return p.checkLogin(ctx, conn.PgConn()) }
 	var err error
 	if p.connections, err = pgxpool.NewWithConfig(context.Background(), poolConfig); err != nil {
 		return nil, fmt.Errorf("opening the pool: %w", err)
@@ -107,6 +103,9 @@ func open(config Config, s *server) (*Pool, error) {
 	s.add(p)
 	return p, nil
 }
+
+// CallLimit is how many calls may run at once on this pool and its siblings: PoolSize, unless PostgreSQL allows fewer.
+func (p *Pool) CallLimit() int { return p.server.callLimit() }
 
 // Retire closes the idle connections, and each other one as its call ends. A call that still comes is served.
 func (p *Pool) Retire() {

@@ -3,14 +3,41 @@ package db
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 )
+
+// refusalMemory is how long a refusal for too many connections lowers the limit.
+const refusalMemory = 30 * time.Second
 
 // server is what the pools of one PostgreSQL server share: the bound on their connections, and the watcher.
 type server struct {
-	watcher watcher
+	poolSize int
+	// roleLimit is the role's CONNECTION LIMIT at the last login, if it is positive.
+	roleLimit atomic.Int64
+	refusal   atomic.Pointer[refusal]
+	watcher   watcher
 
 	mutex sync.Mutex
 	pools []*Pool
+}
+
+// refusal records that PostgreSQL allowed no connection beyond those that were open.
+type refusal struct {
+	open int
+	at   time.Time
+}
+
+// callLimit is how many connections calls may hold. Of those that PostgreSQL allows, it leaves one for the watcher.
+func (s *server) callLimit() int {
+	limit := s.poolSize
+	if allowed := int(s.roleLimit.Load()); allowed > 0 {
+		limit = min(limit, allowed-1)
+	}
+	if last := s.refusal.Load(); last != nil && time.Since(last.at) < refusalMemory {
+		limit = min(limit, last.open-1)
+	}
+	return max(1, limit)
 }
 
 func (s *server) add(p *Pool) {
@@ -19,11 +46,11 @@ func (s *server) add(p *Pool) {
 	s.pools = append(s.pools, p)
 }
 
-// closeSurplus closes idle connections until the pools together, with those being made, are within their size.
+// closeSurplus closes idle connections until the pools together, with those being made, are within the limit.
 func (s *server) closeSurplus() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	surplus := -s.pools[0].config.PoolSize
+	surplus := -s.callLimit()
 	for _, p := range s.pools {
 		surplus += int(p.connections.Stat().TotalConns())
 	}
@@ -42,13 +69,14 @@ func (s *server) closeSurplus() {
 	}
 }
 
-// openConnections counts those of every pool.
-func (s *server) openConnections() (total int) {
+// noteRefusal lowers the limit to the connections that are open, and returns their number.
+func (s *server) noteRefusal() (total int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, p := range s.pools {
 		open, _ := p.Usage()
 		total += open
 	}
+	s.refusal.Store(&refusal{open: total, at: time.Now()})
 	return total
 }

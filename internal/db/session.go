@@ -3,10 +3,19 @@ package db
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pgreadonly/pgreadonly/internal/secret"
+)
+
+const (
+	// minAttempts is how often a call tries when PostgreSQL allows no connection at all. Attempts made together count
+	// against each other, so the first refusals prove nothing.
+	minAttempts = 4
+	// refusalPause lets a backend that has just been refused or closed end, since until then it counts.
+	refusalPause = 50 * time.Millisecond
 )
 
 // Identity says who is asking.
@@ -21,10 +30,7 @@ type Identity struct {
 type Slot interface {
 	// Acquire waits for the place, unless the call holds it already.
 	Acquire(context.Context) error
-	// Yield gives the place up because PostgreSQL allows no connection beyond those that are open.
-	// It reports whether waiting again may help.
-	Yield(open int) bool
-	// Release gives the place up for good.
+	// Release gives the place up.
 	Release()
 }
 
@@ -83,8 +89,9 @@ func (s *Session) keepSlotUntilEnd(pid uint32) {
 	s.pool.server.watcher.add(&watch{pool: s.pool, pid: pid, forEnd: true, then: s.unstopped.Done})
 }
 
+// acquire waits for the slot and takes a connection. If PostgreSQL allows no more, it queues for those that are open.
 func (s *Session) acquire(ctx context.Context) (*pgxpool.Conn, error) {
-	for {
+	for attempt, started := 1, time.Now(); ; attempt++ {
 		if s.slot != nil {
 			if err := s.slot.Acquire(ctx); err != nil {
 				return nil, err
@@ -94,8 +101,14 @@ func (s *Session) acquire(ctx context.Context) (*pgxpool.Conn, error) {
 		if err == nil {
 			return conn, nil
 		}
-		if s.overLimit = hasCode(err, tooManyConnections); !s.overLimit || s.slot == nil || !s.slot.Yield(s.pool.server.openConnections()) {
+		if s.overLimit = hasCode(err, tooManyConnections); !s.overLimit || s.slot == nil {
 			return nil, connectFailure(err)
+		}
+		if open := s.pool.server.noteRefusal(); open == 0 && attempt >= minAttempts || time.Since(started) > MaxWait {
+			return nil, connectFailure(err)
+		}
+		if s.slot.Release(); attempt > 1 {
+			time.Sleep(refusalPause)
 		}
 	}
 }

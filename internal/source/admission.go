@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,37 +12,29 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/db"
 )
 
-const (
-	// maxQueued is how many calls of one caller may wait. Each holds about 50 KB.
-	maxQueued = 400
-	// limitMemory is how long a refusal for too many connections lowers the admission's size.
-	limitMemory = 30 * time.Second
-	// maxYields is how often a call tries again when PostgreSQL allows no connection at all. Attempts made together
-	// count against each other, so the first refusals prove nothing.
-	maxYields = 3
-)
+// maxQueued is how many calls of one caller may wait for one database. Each holds about 50 KB.
+const maxQueued = 400
 
 // admission hands out one slot for each connection. The next goes to the waiting caller who holds the fewest.
 type admission struct {
-	size int
+	limit          func() int
+	severalCallers bool
 
-	mutex sync.Mutex
-	// shared means that there can be several callers, so the last slots are kept for those who hold none.
-	shared bool
-	// lowered replaces size until loweredUntil.
-	lowered      int
-	loweredUntil time.Time
-	taken        int
-	callers      map[callerKey]*share
-	// waiting holds the callers that have a queue, the one served longest ago first.
+	mutex            sync.Mutex
+	severalDatabases bool
+	taken            int
+	// heldBy counts each caller's slots, on all databases.
+	heldBy map[string]int
+	shares map[shareKey]*share
+	// waiting holds the shares that have a queue, the one served longest ago first.
 	waiting []*share
 }
 
-type callerKey struct{ database, caller string }
+type shareKey struct{ database, caller string }
 
-// share is one caller's part of an admission.
+// share is one caller's part of an admission, on one database.
 type share struct {
-	key   callerKey
+	key   shareKey
 	held  int
 	queue []*slot
 }
@@ -49,25 +42,24 @@ type share struct {
 // slot is one call's place. It implements db.Slot.
 type slot struct {
 	admission *admission
-	key       callerKey
+	key       shareKey
 	held      bool
 	granted   chan struct{}
 	deadline  time.Time
-	yields    int
 }
 
-func newAdmission(size int, shared bool) *admission {
-	return &admission{size: size, shared: shared, callers: map[callerKey]*share{}}
+func newAdmission(limit func() int, severalCallers bool) *admission {
+	return &admission{limit: limit, severalCallers: severalCallers, heldBy: map[string]int{}, shares: map[shareKey]*share{}}
 }
 
 func (a *admission) newSlot(database, caller string) *slot {
-	return &slot{admission: a, key: callerKey{database, caller}}
+	return &slot{admission: a, key: shareKey{database, caller}}
 }
 
-func (a *admission) markShared() {
+func (a *admission) addDatabase() {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.shared = true
+	a.severalDatabases = true
 }
 
 func (a *admission) isFull() bool {
@@ -76,26 +68,28 @@ func (a *admission) isFull() bool {
 	return a.taken >= a.limit()
 }
 
-func (a *admission) limit() int {
-	if a.lowered > 0 && time.Now().Before(a.loweredUntil) {
-		return a.lowered
-	}
-	return a.size
-}
-
-func (a *admission) admits(caller *share) bool {
+// admits keeps the last quarter of the slots for shares that hold none, and the very last for a caller who holds none.
+func (a *admission) admits(part *share) bool {
 	limit := a.limit()
-	if a.shared && caller.held > 0 {
+	switch {
+	case part.held > 0 && (a.severalCallers || a.severalDatabases):
 		limit -= max(1, limit/4)
+	case a.severalCallers && a.heldBy[part.key.caller] > 0:
+		limit--
 	}
 	return a.taken < limit
 }
 
-// dispatch grants slots for as long as a waiting caller may have one.
+// dispatch grants slots for as long as a waiting share may have one.
 func (a *admission) dispatch() {
-	for len(a.waiting) > 0 {
-		next := slices.MinFunc(a.waiting, func(x, y *share) int { return x.held - y.held })
-		if !a.admits(next) {
+	for {
+		var next *share
+		for _, part := range a.waiting {
+			if a.admits(part) && (next == nil || cmp.Or(a.heldBy[part.key.caller]-a.heldBy[next.key.caller], part.held-next.held) < 0) {
+				next = part
+			}
+		}
+		if next == nil {
 			return
 		}
 		s := next.queue[0]
@@ -105,24 +99,25 @@ func (a *admission) dispatch() {
 	}
 }
 
-func (a *admission) grant(caller *share, s *slot) {
+func (a *admission) grant(part *share, s *slot) {
 	a.taken++
-	caller.held++
+	a.heldBy[part.key.caller]++
+	part.held++
 	s.held = true
 }
 
-// dequeue also moves a caller who still waits behind the others.
-func (a *admission) dequeue(caller *share, s *slot) {
-	caller.queue = slices.DeleteFunc(caller.queue, func(queued *slot) bool { return queued == s })
-	a.waiting = slices.DeleteFunc(a.waiting, func(other *share) bool { return other == caller })
-	if len(caller.queue) > 0 {
-		a.waiting = append(a.waiting, caller)
+// dequeue also moves a share that still waits behind the others.
+func (a *admission) dequeue(part *share, s *slot) {
+	part.queue = slices.DeleteFunc(part.queue, func(queued *slot) bool { return queued == s })
+	a.waiting = slices.DeleteFunc(a.waiting, func(other *share) bool { return other == part })
+	if len(part.queue) > 0 {
+		a.waiting = append(a.waiting, part)
 	}
 }
 
-func (a *admission) forgetIfIdle(caller *share) {
-	if caller.held == 0 && len(caller.queue) == 0 {
-		delete(a.callers, caller.key)
+func (a *admission) forgetIfIdle(part *share) {
+	if part.held == 0 && len(part.queue) == 0 {
+		delete(a.shares, part.key)
 	}
 }
 
@@ -134,21 +129,21 @@ func (s *slot) enter() (<-chan struct{}, error) {
 	if s.held {
 		return nil, nil
 	}
-	caller := a.callers[s.key]
-	if caller == nil {
-		caller = &share{key: s.key}
-		a.callers[s.key] = caller
+	part := a.shares[s.key]
+	if part == nil {
+		part = &share{key: s.key}
+		a.shares[s.key] = part
 	}
 	switch {
-	case len(caller.queue) == 0 && a.admits(caller):
-		a.grant(caller, s)
+	case len(part.queue) == 0 && a.admits(part):
+		a.grant(part, s)
 		return nil, nil
-	case len(caller.queue) == maxQueued:
+	case len(part.queue) == maxQueued:
 		return nil, busy("this caller has %d calls waiting", maxQueued)
-	case len(caller.queue) == 0:
-		a.waiting = append(a.waiting, caller)
+	case len(part.queue) == 0:
+		a.waiting = append(a.waiting, part)
 	}
-	s.granted, caller.queue = make(chan struct{}), append(caller.queue, s)
+	s.granted, part.queue = make(chan struct{}), append(part.queue, s)
 	return s.granted, nil
 }
 
@@ -177,9 +172,9 @@ func (s *slot) giveUp(ctx context.Context) error {
 	if s.held {
 		return nil
 	}
-	caller := a.callers[s.key]
-	a.dequeue(caller, s)
-	a.forgetIfIdle(caller)
+	part := a.shares[s.key]
+	a.dequeue(part, s)
+	a.forgetIfIdle(part)
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return db.ErrCancelled
@@ -193,19 +188,6 @@ func busy(format string, args ...any) error {
 	return &db.Error{Kind: db.Busy, Message: "The server is busy: " + fmt.Sprintf(format, args...) + ". Try again shortly."}
 }
 
-// Yield lowers the admission to one below the connections that are open, which leaves one for the watcher.
-func (s *slot) Yield(open int) bool {
-	a := s.admission
-	a.mutex.Lock()
-	a.lowered, a.loweredUntil = min(max(1, open-1), a.size), time.Now().Add(limitMemory)
-	a.mutex.Unlock()
-	s.Release()
-	if s.yields++; s.yields > 1 {
-		time.Sleep(50 * time.Millisecond) // A backend that has just been refused or closed still counts for a moment.
-	}
-	return s.yields <= maxYields || open > 0 && s.yields <= int(db.MaxWait/(50*time.Millisecond))
-}
-
 func (s *slot) Release() {
 	a := s.admission
 	a.mutex.Lock()
@@ -213,10 +195,13 @@ func (s *slot) Release() {
 	if !s.held {
 		return
 	}
-	caller := a.callers[s.key]
+	part := a.shares[s.key]
 	s.held = false
 	a.taken--
-	caller.held--
-	a.forgetIfIdle(caller)
+	part.held--
+	if a.heldBy[s.key.caller]--; a.heldBy[s.key.caller] == 0 {
+		delete(a.heldBy, s.key.caller)
+	}
+	a.forgetIfIdle(part)
 	a.dispatch()
 }

@@ -41,17 +41,17 @@ func Open(name string, config Config) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Name: name, config: config, pool: pool, admission: newAdmission(config.PoolSize, config.SeveralCallers)}, nil
+	return &Source{Name: name, config: config, pool: pool, admission: newAdmission(pool.CallLimit, config.SeveralCallers)}, nil
 }
 
-// Sibling returns the source of another database on the same server, named for it. The two share their connections'
-// bound, and take turns at it as two callers do.
+// Sibling returns the source of another database on the same server, named for it. The two share one bound
+// on connections, and neither can take it all.
 func (s *Source) Sibling(database string) (*Source, error) {
 	pool, err := s.pool.Sibling(database)
 	if err != nil {
 		return nil, err
 	}
-	s.admission.markShared()
+	s.admission.addDatabase()
 	return &Source{Name: database, config: s.config, pool: pool, admission: s.admission}, nil
 }
 
