@@ -6,12 +6,12 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
+	"github.com/pgreadonly/pgreadonly/internal/textfile"
 )
 
 const maxEnvFile = 256 << 10
@@ -23,14 +23,15 @@ func loadEnvFile(path string) error {
 		return err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxEnvFile+1))
+	limited := &io.LimitedReader{R: file, N: maxEnvFile + 1}
+	text, err := textfile.Read(limited)
 	if err != nil {
 		return err
 	}
-	if len(content) > maxEnvFile {
+	if limited.N == 0 {
 		return fmt.Errorf("%s is larger than %d KiB", path, maxEnvFile>>10)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)) + "\n"
+	text += "\n"
 	variables, err := parseEnvFile(text)
 	if err != nil { // godotenv's error quotes the rest of the file.
 		return fmt.Errorf("%s:%d: expected NAME=VALUE in UTF-8, with any quotes closed", path, badLine(text))
@@ -44,9 +45,9 @@ func loadEnvFile(path string) error {
 }
 
 var (
-	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=`)
-	reference  = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
-	mark       = regexp.MustCompile("\x00[A-Z0-9_]+\x00")
+	assignment = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=`)
+	reference  = lazy.Regexp(`\$\{?([A-Z0-9_]+)`)
+	mark       = lazy.Regexp("\x00[A-Z0-9_]+\x00")
 )
 
 // parseEnvFile gives $NAME the environment's value, or else the file's, or else leaves it as it is. godotenv knows only
@@ -54,11 +55,11 @@ var (
 func parseEnvFile(text string) (map[string]string, error) {
 	const overridden = "overridden."
 	var marks strings.Builder
-	for _, match := range reference.FindAllStringSubmatch(text, -1) {
+	for _, match := range reference().FindAllStringSubmatch(text, -1) {
 		fmt.Fprintf(&marks, "%s='\x00%[1]s\x00'\n", match[1])
 	}
-	text = assignment.ReplaceAllStringFunc(text, func(start string) string {
-		if _, isSet := os.LookupEnv(assignment.FindStringSubmatch(start)[1]); isSet {
+	text = assignment().ReplaceAllStringFunc(text, func(start string) string {
+		if _, isSet := os.LookupEnv(assignment().FindStringSubmatch(start)[1]); isSet {
 			return overridden + "="
 		}
 		return start
@@ -66,7 +67,7 @@ func parseEnvFile(text string) (map[string]string, error) {
 	variables, err := godotenv.Unmarshal(marks.String() + text)
 	maps.DeleteFunc(variables, func(name, value string) bool { return name == overridden || value == "\x00"+name+"\x00" })
 	for name, value := range variables {
-		variables[name] = mark.ReplaceAllStringFunc(value, func(marked string) string {
+		variables[name] = mark().ReplaceAllStringFunc(value, func(marked string) string {
 			name := strings.Trim(marked, "\x00")
 			if value, isSet := os.LookupEnv(name); isSet {
 				return value

@@ -26,7 +26,7 @@ func runInvoke(ctx context.Context, s *settings) error {
 		words = append(words, "{}")
 	}
 	if len(words) != 2 {
-		return errors.New("invoke takes a tool's name and one JSON object; see pgreadonly invoke --help")
+		return errors.New("invoke takes a tool's name and one JSON object, and a database such as postgres://USER@HOST/DATABASE; see pgreadonly invoke --help")
 	}
 	name, arguments := words[0], json.RawMessage(words[1])
 	if err := json.Unmarshal(arguments, new(map[string]json.RawMessage)); err != nil {

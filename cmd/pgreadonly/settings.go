@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/pgreadonly/pgreadonly/internal/connstring"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/service"
 )
 
@@ -126,7 +126,7 @@ func set(flag *pflag.Flag, value, origin string) error {
 
 var wantedByType = map[string]wantedError{"int": "a whole number", "bool": "true or false", "duration": "a time such as 15s"}
 
-var flagName = regexp.MustCompile(`^[\w-]*`)
+var flagName = lazy.Regexp(`^[\w-]*`)
 
 // withoutArgument rewords pflag's errors that repeat a whole argument, such as "--stdio URL" given as one.
 func withoutArgument(err error) error {
@@ -141,7 +141,7 @@ func withoutArgument(err error) error {
 	if unknown.GetSpecifiedShortnames() != "" {
 		return fmt.Errorf("unknown flag: -%s", given)
 	}
-	if name := flagName.FindString(given); name != given {
+	if name := flagName().FindString(given); name != given {
 		return fmt.Errorf("--%s has other text joined to it; give each flag and value as an argument of its own", name)
 	}
 	return err

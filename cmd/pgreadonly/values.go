@@ -1,11 +1,11 @@
 package main
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
@@ -27,12 +27,12 @@ func setDuration(into *time.Duration) func(string) error {
 	}
 }
 
-var listEntry = regexp.MustCompile(`("[^"]*"|[^,])+`)
+var listEntry = lazy.Regexp(`("[^"]*"|[^,])+`)
 
 // eachEntry reads a list whose entries may hold SQL's quoted names, which pflag's lists would take for CSV's quotes.
 func eachEntry(add func(entry string) error) func(string) error {
 	return func(list string) error {
-		for _, entry := range trimEntries(listEntry.FindAllString(list, -1)) {
+		for _, entry := range trimEntries(listEntry().FindAllString(list, -1)) {
 			if err := add(entry); err != nil {
 				return err
 			}
@@ -79,11 +79,11 @@ func (s *settings) addCallerRoles(list string) error {
 }
 
 // callerRole splits at the last equals sign, since a token's subject may hold others.
-var callerRole = regexp.MustCompile(`^"?(.+?)"?\s*=\s*"?([^="]+)"?$`)
+var callerRole = lazy.Regexp(`^"?(.+?)"?\s*=\s*"?([^="]+)"?$`)
 
 func (s *settings) addCallerRole(entry string) error {
 	roles := &s.service.Source.Roles
-	match := callerRole.FindStringSubmatch(entry)
+	match := callerRole().FindStringSubmatch(entry)
 	if match == nil {
 		return wantedCallerRoles
 	}

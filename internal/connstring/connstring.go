@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 // Address says where a database is and how to log in.
@@ -112,7 +113,7 @@ func (s settings) config() (*pgxpool.Config, error) {
 }
 
 // badValue finds the errors of pgx that go on to repeat a value.
-var badValue = regexp.MustCompile(`^(invalid|unknown|cannot parse) \w+`)
+var badValue = lazy.Regexp(`^(invalid|unknown|cannot parse) \w+`)
 
 func withoutText(err error) error {
 	parseErr, malformed := errors.AsType[*pgconn.ParseConfigError](err)
@@ -127,5 +128,5 @@ func withoutText(err error) error {
 	if HoldsAddress(problem) {
 		return errMisplaced
 	}
-	return fmt.Errorf("the database address is not usable: %s", cmp.Or(badValue.FindString(problem), problem))
+	return fmt.Errorf("the database address is not usable: %s", cmp.Or(badValue().FindString(problem), problem))
 }

@@ -44,6 +44,7 @@ func TestEachFormGivesTheSameLoginAndSendsNothingElse(t *testing.T) {
 		plain, "postgresql" + rest, "POSTGRES" + rest, "postgresql+psycopg2" + rest, "postgres+asyncpg" + rest, "jdbc:postgresql" + rest,
 		"jdbc:postgresql://db.test:6432/shop?user=ann&password=pw&prepareThreshold=0&reWriteBatchedInserts=true&socketTimeout=9",
 		`"` + plain + `"`, "'" + plain + "'\r", "\uFEFF  " + plain + " \r\n", `"'` + plain + `'"`, plain + "?", plain + "?&sslmode=&",
+		"`" + plain + "`", "“" + plain + "”", plain + "?loggerLevel=OFF&autosave=conservative", plain + "?timeout=10&connectionTimeoutMillis=500",
 		plain + "?pgbouncer=true&connection_limit=1&pool_timeout=20&schema=", plain + "?supa=base-pooler.x",
 		plain + "?keepalives=1&keepalives_idle=30&tcp_user_timeout=9&gssencmode=disable&sslcompression=0&load_balance_hosts=random",
 		plain + "?fallback_application_name=x&client_encoding=auto&replication=false&sslcrl=",

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -21,10 +21,14 @@ func servers(c *pgconn.Config) []*pgconn.FallbackConfig {
 	return slices.CompactFunc(targets(c), func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
 }
 
-var hostName = regexp.MustCompile(`^[\pL\pN_.-]+$`)
-
 func isHost(host string) bool {
-	return isIP(host) || hostName.MatchString(host) || isSocket(host) && !HoldsAddress(host)
+	return isIP(host) || isName(host) || isSocket(host) && !HoldsAddress(host)
+}
+
+func isName(host string) bool {
+	return host != "" && !strings.ContainsFunc(host, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r)
+	})
 }
 
 func isIP(host string) bool {

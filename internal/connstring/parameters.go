@@ -54,10 +54,11 @@ var rules = []struct {
 	{"loginTimeout", rename("connect_timeout")},
 	{"targetServerType", (*translation).setServerType},
 	{"prepareThreshold preferQueryMode reWriteBatchedInserts defaultRowFetchSize stringtype readOnly tcpKeepAlive " +
-		"assumeMinServerVersion useUnicode characterEncoding", drop},
+		"assumeMinServerVersion useUnicode characterEncoding loggerLevel logLevel autosave preparedStatementCacheQueries", drop},
 
 	// asyncpg, node-postgres, Postgres.js, lib/pq, Rails and Doctrine
 	{"prepared_statement_cache_size command_timeout uselibpqcompat query_timeout max idle_timeout prepare binary_parameters " +
+		"timeout max_cached_statement_lifetime connectionTimeoutMillis idleTimeoutMillis " +
 		"pool prepared_statements encoding charset serverVersion", drop},
 }
 

@@ -8,12 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
+	"github.com/pgreadonly/pgreadonly/internal/textfile"
 )
 
 // maxPassword leaves room for the clouds' tokens, which take a few KB.
@@ -35,11 +35,11 @@ func (s settings) rereadPassword(fallback string) func(context.Context, *pgx.Con
 	}
 }
 
-var userAndPassword = regexp.MustCompile(`^[^/@:]*:[^/@]+@`)
+var userAndPassword = lazy.Regexp(`^[^/@:]*:[^/@]+@`)
 
 // HoldsPassword reports whether the address's own text gave a password.
 func (a Address) HoldsPassword() bool {
-	return a.settings.keywords["password"] != "" || userAndPassword.MatchString(a.settings.location)
+	return a.settings.keywords["password"] != "" || userAndPassword().MatchString(a.settings.location)
 }
 
 // WithPasswordFile returns an address whose every new connection reads its password from the file.
@@ -70,15 +70,16 @@ func ReadPasswordFile(path string) (password string, err error) {
 }
 
 func readPassword(from io.Reader) (string, error) {
-	content, err := io.ReadAll(transform.NewReader(io.LimitReader(from, maxPassword+1), unicode.BOMOverride(transform.Nop)))
-	switch password := strings.TrimSpace(string(content)); {
+	limited := &io.LimitedReader{R: from, N: maxPassword + 1}
+	text, err := textfile.Read(limited)
+	switch password := strings.TrimSpace(text); {
 	case err != nil:
 		return "", err
-	case len(content) > maxPassword:
+	case limited.N == 0:
 		return "", fmt.Errorf("gave more than %d KiB", maxPassword>>10)
 	case password == "":
 		return "", errors.New("gave no password")
-	case strings.ContainsAny(password, "\r\n\x00"):
+	case strings.ContainsAny(password, "\n\x00"):
 		return "", errors.New("must give one line of UTF-8 text, the password alone")
 	default:
 		return password, nil

@@ -1,10 +1,10 @@
 package diagnose
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
@@ -12,7 +12,7 @@ import (
 const maxQueryBytes = 1000
 
 // bareValue matches a setting's value, which needs no quotes and so is no literal to the scanner.
-var bareValue = regexp.MustCompile(`(?i)((?:^|; ?|\b(?:ALTER|CREATE) [^;]*?)SET (?:SESSION |LOCAL )?` +
+var bareValue = lazy.Regexp(`(?i)((?:^|; ?|\b(?:ALTER|CREATE) [^;]*?)SET (?:SESSION |LOCAL )?` +
 	`(?:"[^"]*"|[^ =;"])+ ?(?:=|TO\b))(?:"[^"]*"?|[^;])*`)
 
 // redact returns another session's SQL without its comments and values, in at most so many characters.
@@ -23,7 +23,7 @@ func redact(query string, characters int) string {
 		end = at
 	}
 	text := sqlguard.Redact(strings.ToValidUTF8(query[:end], ""))
-	text, cut := db.Shorten(bareValue.ReplaceAllString(text, "$1 ?"), characters)
+	text, cut := db.Shorten(bareValue().ReplaceAllString(text, "$1 ?"), characters)
 	if end < len(query) && !cut {
 		text += db.CutMark
 	}

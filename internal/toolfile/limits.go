@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/param"
 )
 
@@ -40,11 +41,11 @@ func (r *reader) bound(n *node) *bound {
 func anywhere(pattern string) string { return pattern }
 
 // anchored matches a pattern that starts with ^, or ends with a $ that is not escaped.
-var anchored = regexp.MustCompile(`^\^|(^|[^\\])(\\\\)*\$$`)
+var anchored = lazy.Regexp(`^\^|(^|[^\\])(\\\\)*\$$`)
 
 // wholeValue keeps "red" from allowing "bored". A pattern with an anchor of its own is taken at its word.
 func wholeValue(pattern string) string {
-	if anchored.MatchString(pattern) {
+	if anchored().MatchString(pattern) {
 		return pattern
 	}
 	return "^(?:" + pattern + ")$"

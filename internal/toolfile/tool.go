@@ -2,8 +2,9 @@ package toolfile
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 // The types of Tool.
@@ -53,7 +54,7 @@ func (t Tool) Topic() (topic string, monitors bool) {
 	return topic, monitors
 }
 
-var toolName = regexp.MustCompile(`^[\w.-]+$`)
+var toolName = lazy.Regexp(`^[\w.-]+$`)
 
 func (r *reader) tool(name, body *node) {
 	tool := Tool{Type: r.typeOf(body, toolTypes...), Line: name.line}
@@ -66,7 +67,7 @@ func (r *reader) tool(name, body *node) {
 	r.onlyKeys(body, keys...)
 	r.onlyKeys(body.get("annotations"), "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
-	if tool.Name = r.declare(kindTool, name); !toolName.MatchString(tool.Name) || len(tool.Name) > 128 {
+	if tool.Name = r.declare(kindTool, name); !toolName().MatchString(tool.Name) || len(tool.Name) > 128 {
 		r.failf(name.line, "tool name %q must be at most 128 letters, digits, _, - and dots", name.written)
 	}
 	tool.Source = r.refer(kindSource, body.get("source"))

@@ -1,9 +1,9 @@
 package toolfile
 
 import (
-	"regexp"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 // Toolset is a toolset or a group: the tools served at /mcp/NAME.
@@ -13,7 +13,7 @@ type Toolset struct {
 	Line              int
 }
 
-var toolsetName = regexp.MustCompile(`^[\w-]+$`)
+var toolsetName = lazy.Regexp(`^[\w-]+$`)
 
 func (r *reader) toolset(name, body *node) {
 	tools := body
@@ -30,7 +30,7 @@ func (r *reader) toolset(name, body *node) {
 	}
 	set.Name = r.declare(kindToolset, name)
 	switch {
-	case !toolsetName.MatchString(set.Name):
+	case !toolsetName().MatchString(set.Name):
 		r.failf(name.line, "toolset %q cannot be part of a URL; use letters, digits, _ and -", name.written)
 	case set.Name == "sse" || set.Name == "message":
 		r.failf(name.line, "toolset %q would hide a route of the SSE transport; rename it", name.written)

@@ -3,15 +3,16 @@ package toolfile
 import (
 	"cmp"
 	"crypto/rand"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 var (
-	variablePattern = regexp.MustCompile(`\$\{\w+(:[^}]*)?\}`)
+	variablePattern = lazy.Regexp(`\$\{\w+(:[^}]*)?\}`)
 	// Toolbox reads {description: Which film?}, where our YAML library would end the value at the question mark.
-	questionPattern = regexp.MustCompile(`[^\s,{\[-] *\?`)
+	questionPattern = lazy.Regexp(`[^\s,{\[-] *\?`)
 )
 
 // variables carries ${NAME} through the YAML parser as a plain word: its braces
@@ -34,7 +35,7 @@ func markVariables(text string, lookupEnv func(string) (string, bool)) (string, 
 	v := variables{marker: "Q" + rand.Text()}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = variablePattern.ReplaceAllStringFunc(line, func(use string) string {
+		lines[i] = variablePattern().ReplaceAllStringFunc(line, func(use string) string {
 			name, fallback, hasFallback := strings.Cut(use[len("${"):len(use)-len("}")], ":")
 			value, set := lookupEnv(name)
 			if !set && hasFallback {
@@ -43,7 +44,7 @@ func markVariables(text string, lookupEnv func(string) (string, bool)) (string, 
 			v.uses = append(v.uses, variable{name: name, value: value, set: set, line: i + 1})
 			return v.marker + strconv.Itoa(len(v.uses)-1) + v.marker
 		})
-		if questionPattern.MatchString(lines[i]) {
+		if questionPattern().MatchString(lines[i]) {
 			lines[i] = strings.ReplaceAll(lines[i], "?", v.marker+v.marker)
 		}
 	}

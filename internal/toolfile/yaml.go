@@ -1,25 +1,26 @@
 package toolfile
 
 import (
+	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
+	"github.com/pgreadonly/pgreadonly/internal/textfile"
 )
 
 // documents parses the file and resolves its aliases, merge keys and variables.
 func (r *reader) documents(content []byte, lookupEnv func(string) (string, bool)) []*node {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	decoded, err := textfile.Read(bytes.NewReader(content))
 	if err != nil {
 		r.failf(1, "%v; save the file as UTF-8", err)
 		return nil
 	}
-	text, variables := markVariables(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), lookupEnv)
+	text, variables := markVariables(decoded, lookupEnv)
 	parsed, err := parseYAML(text)
 	if err != nil {
 		r.failf(syntaxErrorLine(text, err), "invalid YAML: %s", syntaxErrorCause(err))
@@ -62,10 +63,10 @@ func syntaxErrorLine(text string, whole error) int {
 	})
 }
 
-var syntaxErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+var syntaxErrorPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
 
 func syntaxErrorCause(err error) string {
-	cause := syntaxErrorPrefix.ReplaceAllString(err.Error(), "")
+	cause := syntaxErrorPrefix().ReplaceAllString(err.Error(), "")
 	switch {
 	case strings.HasPrefix(cause, "unknown anchor"):
 		// The library quotes the name, which may be a password that starts with a star.
