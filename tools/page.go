@@ -64,6 +64,7 @@ func encode(value any) []byte {
 
 // noteBytes reports what the caps on bytes and values took away, and which values were replaced.
 func (c *call) noteBytes(p *page, result *db.Result) {
+	const maxNames = 60 // The note must fit in envelopeBytes.
 	if result.MoreBytes {
 		p.leaveOut("Stopped after %d rows at the limit of %d bytes. Select fewer columns, or page with ORDER BY and OFFSET.", p.RowCount, c.limits.MaxBytes)
 	}
@@ -71,14 +72,9 @@ func (c *call) noteBytes(p *page, result *db.Result) {
 		p.leaveOut("Values ending in %s were too long. Read one in parts with substr(column::text, start, length).", db.CutMark)
 	}
 	if result.Abbreviated != nil {
-		p.leaveOut("Embeddings in %s are abbreviated; cast one to text to read it whole.", someNames(result.Abbreviated))
+		p.leaveOut("Embeddings in %s are abbreviated; cast one to text to read it whole.", shorten(someOf(result.Abbreviated), maxNames))
 	}
 	if result.Hidden != nil {
-		p.addNote("Values that look like secrets are " + secret.Placeholder + " in " + someNames(result.Hidden) + "; an operator can lift that with --show-column.")
+		p.addNote("Values that look like secrets are " + secret.Placeholder + " in " + shorten(someOf(result.Hidden), maxNames) + "; an operator can lift that with --show-column.")
 	}
-}
-
-func someNames(names []string) string {
-	text, _ := db.Shorten(strings.Join(names, ", "), 60)
-	return text
 }

@@ -28,8 +28,8 @@ type Described struct {
 var ErrChanging = errors.New("the table is being dropped or altered")
 
 const (
-	// maxFlights leaves room for another letter case, a new index, refuted keys and a change of the table.
-	maxFlights = 7
+	// maxAttempts leaves room for another letter case, a new index, refuted keys and a change of the table.
+	maxAttempts = 7
 	// maxReplyAge bounds what a reply can miss that takes no commit, such as a reloaded setting.
 	maxReplyAge = 5 * time.Second
 )
@@ -39,7 +39,7 @@ type requestKey struct {
 	text, schema string
 }
 
-// nomination is what a list of names is expected to mean. Each flight confirms it.
+// nomination is what a list of names is expected to mean. Each round trip confirms it.
 type nomination struct {
 	names []Name
 	// otherCases holds the real names that the list has in another letter case.
@@ -77,8 +77,8 @@ func (c Catalog) Describe(ctx context.Context, text, schema string) (*Described,
 	if d.names == nil {
 		d.nominate()
 	}
-	for range maxFlights {
-		reply, err := d.fly(ctx)
+	for range maxAttempts {
+		reply, err := d.attempt(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func readSnapshot(snapshot *string) db.Read {
 	return db.Each(func(row struct{ Text string }) { *snapshot = row.Text }, snapshotQuery())
 }
 
-// describer carries what one call has learned from flight to flight.
+// describer carries what one call has learned from one attempt to the next.
 type describer struct {
 	Catalog
 	list *nameList
@@ -133,9 +133,9 @@ func (d *describer) nominate() {
 	}
 }
 
-// fly reads the nominated tables and then what the names mean, in one round trip. Where the two differ it corrects
+// attempt reads the nominated tables and then what the names mean, in one round trip. Where the two differ it corrects
 // the nomination and returns no reply.
-func (d *describer) fly(ctx context.Context) (*Described, error) {
+func (d *describer) attempt(ctx context.Context) (*Described, error) {
 	var (
 		p         parts
 		found     []Name

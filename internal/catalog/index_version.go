@@ -8,7 +8,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/db"
 )
 
-var versionQuery = query("version")
+var versionQuery = query("index_version")
 
 // Most of a catalog is its columns. Adding one changes its table too, so for a large index it is enough, for a while,
 // to check the rest. That misses a column's rename or grant, until the table is shown or a search finds nothing.

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	lookupQuery     = query("lookup")
+	resolveQuery    = query("resolve")
 	otherCasesQuery = query("other_cases")
 )
 
@@ -69,7 +69,7 @@ func (c Catalog) Resolve(ctx context.Context, text, schema string, with func(tab
 }
 
 func readNames(found *[]Name, tables []string, described []uint32) db.Read {
-	return db.Into(found, lookupQuery(), db.Array(tables), db.OIDs(described))
+	return db.Into(found, resolveQuery(), db.Array(tables), db.OIDs(described))
 }
 
 // otherCases finds the names of tables that differ from one in the list only in letter case.

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	tableNamesQuery    = query("table_names")
-	functionNamesQuery = query("function_names")
+	tableNamesQuery    = query("suggest_tables")
+	functionNamesQuery = query("suggest_functions")
 	signaturesQuery    = query("signatures")
 	enumsQuery         = query("enums")
 	closedColumnsQuery = query("closed_columns")

@@ -22,7 +22,7 @@ const (
 	maxSampleColumns = 200
 )
 
-// valueRead is a bounded read of the distinct texts of some expressions. Its reads go in a flight.
+// valueRead is a bounded read of the distinct texts of some expressions. Its reads go in a round trip.
 type valueRead struct {
 	reads []db.Read
 	// found has a row for each expression, unless the read failed. A value that is too long is nil.

@@ -2,7 +2,6 @@ package explore_test
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -10,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pgreadonly/pgreadonly/internal/testing/pgtest"
-	"github.com/pgreadonly/pgreadonly/internal/testing/relay"
 	"github.com/pgreadonly/pgreadonly/internal/testing/servertest"
 )
 
@@ -20,16 +18,7 @@ const harbour = `CREATE TYPE rig AS ENUM ('sloop'); CREATE TABLE port (id int PR
 	INSERT INTO port VALUES (1); INSERT INTO "Boat" SELECT n, 1, 1, 'sloop', 'moored' FROM generate_series(1, 4) n`
 
 func TestAWarmDescriptionTakesOneRoundTrip(t *testing.T) {
-	t.Parallel()
-	// Any commit on the server is a reason to read again, so this one has no other users.
-	d := pgtest.NewOn(t, pgtest.OwnCluster(t, "autovacuum=off"), harbour)
-	address, err := url.Parse(d.Reader.URL)
-	servertest.Check(t, err)
-	r, err := relay.Start(address.Host, 0)
-	servertest.Check(t, err)
-	t.Cleanup(r.Close)
-	address.Host = r.Address()
-	client := servertest.With(address.String(), "--pool-size", "1").HTTP(t)
+	d, client, r := serveRelayed(t, harbour)
 	client.Call(t, "describe_table", table("tide")).Want(t, "height")
 	wantOneTrip := func(names, part string) {
 		t.Helper()

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxKeyProbes bounds one flight's checks, and maxCheckRounds how often a call looks for paths round refuted keys.
+	// maxKeyProbes bounds one round trip's checks, and maxCheckRounds how often a call looks for paths round refuted keys.
 	maxKeyProbes, maxCheckRounds = 24, 3
 	// maxRefutedAge is how long paths avoid a refuted key without reading it again.
 	maxRefutedAge = time.Minute
@@ -91,7 +91,7 @@ func (k *keyCheck) canProbe(key *schema.Key) bool {
 		!hides(key.Source, key.SourceColumns) && !hides(key.Target, key.TargetColumns)
 }
 
-// holds is false for a key that the data refutes, as the last flight found or else as is remembered.
+// holds is false for a key that the data refutes, as the last round trip found or else as is remembered.
 func (k *keyCheck) holds(key *schema.Key) bool {
 	if !key.Inferred {
 		return true
@@ -101,7 +101,7 @@ func (k *keyCheck) holds(key *schema.Key) bool {
 	return !refuted || time.Since(at) > maxRefutedAge
 }
 
-// complete reports whether every probe of the last flight was answered.
+// complete reports whether every probe of the last round trip was answered.
 func (k *keyCheck) complete() bool {
 	k.judge()
 	return !k.gaveUp

@@ -60,7 +60,7 @@ func (f *finder) sampleable() (tables []*schema.Table) {
 
 // choose returns as many of the tables as the sweep allows: those read longest ago, and among them the smallest.
 func (w sweep) choose(tables []*schema.Table, known map[uint32]*sample) []*schema.Table {
-	flight := func(t *schema.Table) int { return cmp.Or(known[t.OID], &sample{}).flight }
+	generation := func(t *schema.Table) int { return cmp.Or(known[t.OID], &sample{}).generation }
 	cells := func(t *schema.Table) int {
 		if s := known[t.OID]; s != nil && s.cells > 0 {
 			return s.cells
@@ -77,7 +77,7 @@ func (w sweep) choose(tables []*schema.Table, known map[uint32]*sample) []*schem
 		}
 		return cells(t)
 	}
-	slices.SortStableFunc(tables, func(a, b *schema.Table) int { return cmp.Or(flight(a)-flight(b), cost(a)-cost(b)) })
+	slices.SortStableFunc(tables, func(a, b *schema.Table) int { return cmp.Or(generation(a)-generation(b), cost(a)-cost(b)) })
 	for i, table := range tables {
 		if w.cells -= cells(table); i == w.tables || w.cells < 0 {
 			return tables[:i]

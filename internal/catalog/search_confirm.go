@@ -9,7 +9,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
-// confirmIndex checks the version, and in the same flight reads what the remembered index would show.
+// confirmIndex checks the version, and in the same round trip reads what the remembered index would show.
 func (f *finder) confirmIndex(ctx context.Context) error {
 	if x := f.remembered(); x != nil {
 		f.use(x)
@@ -108,7 +108,7 @@ func (f *finder) isCurrent(table *schema.Table) bool {
 	return f.read[table.OID] != nil || s != nil && s.snapshot == f.version.snapshot && (!s.codesOnly || f.Question.Empty())
 }
 
-// fetch reads in one flight, if any is needed, the tables' values and whatever else the matches lack.
+// fetch reads in one round trip, if any is needed, the tables' values and whatever else the matches lack.
 func (f *finder) fetch(ctx context.Context, tables []*schema.Table, lookups []sampleRead, reads ...db.Read) error {
 	reads = append(reads, f.definitions.reads(f.ranking.Matches)...)
 	lookups = append(lookups, f.indexLookups()...)

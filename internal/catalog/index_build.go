@@ -14,20 +14,20 @@ import (
 )
 
 var (
-	modelTypesQuery     = query("model_types")
-	modelTablesQuery    = query("model_tables")
-	modelViewsQuery     = query("model_views")
-	modelIndexesQuery   = query("model_indexes")
-	modelKeysQuery      = query("model_keys")
-	modelCommentsQuery  = query("model_comments")
-	modelFunctionsQuery = query("model_functions")
+	indexTypesQuery     = query("index_types")
+	indexTablesQuery    = query("index_tables")
+	indexViewsQuery     = query("index_views")
+	indexIndexesQuery   = query("index_indexes")
+	indexKeysQuery      = query("index_keys")
+	indexCommentsQuery  = query("index_comments")
+	indexFunctionsQuery = query("index_functions")
 )
 
 // maxShared bounds the columns that are looked for again. Common ones come early.
 const maxShared = 20_000
 
-// modelBuilder takes the catalog's rows as they arrive, so that a large one is never held twice.
-type modelBuilder struct {
+// indexBuilder takes the catalog's rows as they arrive, so that a large one is never held twice.
+type indexBuilder struct {
 	*index
 	words search.Builder
 	bytes int
@@ -42,19 +42,19 @@ type modelBuilder struct {
 
 // build reads the role's index, and returns about how much memory it takes.
 func (c Catalog) build(ctx context.Context) (_ *index, bytes int, _ error) {
-	b := modelBuilder{
+	b := indexBuilder{
 		index: &index{database: &schema.Database{}}, reserve: func(bytes int) { indexes.put(c.roleKey(), nil, bytes) },
 		types: map[uint32]schema.Column{}, columns: map[schema.Column]*schema.Column{},
 		texts: map[string]string{}, names: map[string][]string{},
 	}
 	err := c.DB.Fetch(ctx,
-		db.Each(b.addType, modelTypesQuery()),
-		db.Each(b.addTable, modelTablesQuery()),
-		db.Each(b.addView, modelViewsQuery()),
-		db.Each(b.addIndex, modelIndexesQuery()),
-		db.Each(b.addKey, modelKeysQuery()),
-		db.Each(b.addComment, modelCommentsQuery()),
-		db.Each(b.addFunction, modelFunctionsQuery()))
+		db.Each(b.addType, indexTypesQuery()),
+		db.Each(b.addTable, indexTablesQuery()),
+		db.Each(b.addView, indexViewsQuery()),
+		db.Each(b.addIndex, indexIndexesQuery()),
+		db.Each(b.addKey, indexKeysQuery()),
+		db.Each(b.addComment, indexCommentsQuery()),
+		db.Each(b.addFunction, indexFunctionsQuery()))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -65,7 +65,7 @@ func (c Catalog) build(ctx context.Context) (_ *index, bytes int, _ error) {
 	return b.index, b.bytes + bytesPerKey*len(keys) + b.search.Bytes(), nil
 }
 
-func (b *modelBuilder) addType(row struct {
+func (b *indexBuilder) addType(row struct {
 	OID  uint32
 	Base string
 	Text bool
@@ -83,7 +83,7 @@ type tableRow struct {
 	Types                                      []uint32
 }
 
-func (b *modelBuilder) addTable(row tableRow) {
+func (b *indexBuilder) addTable(row tableRow) {
 	table := &schema.Table{
 		OID: row.OID, Internal: row.Internal, HasChildren: row.HasChildren, RowSecurity: row.RowSecurity, Stored: row.Stored,
 		Schema: b.share(row.Schema), Name: row.Name, Kind: b.share(row.Kind), Qualified: row.Qualified, SQL: row.Qualified,
@@ -105,14 +105,14 @@ func (b *modelBuilder) addTable(row tableRow) {
 	}
 }
 
-func (b *modelBuilder) share(text string) string {
+func (b *indexBuilder) share(text string) string {
 	if b.texts[text] == "" {
 		b.texts[text] = text
 	}
 	return b.texts[text]
 }
 
-func (b *modelBuilder) column(written string, typeOID uint32) *schema.Column {
+func (b *indexBuilder) column(written string, typeOID uint32) *schema.Column {
 	column := b.types[typeOID]
 	column.Base = cmp.Or(column.Base, "record")
 	if column.Name, column.Quoted = written, written[0] == '"'; column.Quoted {
@@ -130,7 +130,7 @@ func (b *modelBuilder) column(written string, typeOID uint32) *schema.Column {
 }
 
 // readable returns a shared copy of the names, or nil unless the table has every such column.
-func (b *modelBuilder) readable(table *schema.Table, names []string) []string {
+func (b *indexBuilder) readable(table *schema.Table, names []string) []string {
 	if table == nil || slices.ContainsFunc(names, func(name string) bool { return table.Column(name) == nil }) {
 		return nil
 	}
@@ -145,7 +145,7 @@ func (b *modelBuilder) readable(table *schema.Table, names []string) []string {
 }
 
 // addView lets a view's values be read, unless it may show a secret under another name.
-func (b *modelBuilder) addView(row struct {
+func (b *indexBuilder) addView(row struct {
 	OID      uint32
 	Unsteady bool
 	Reads    []string
@@ -164,7 +164,7 @@ func (b *modelBuilder) addView(row struct {
 	view.Stored, view.RowSecurity = renamed <= 0, row.Unsteady
 }
 
-func (b *modelBuilder) addIndex(row struct {
+func (b *indexBuilder) addIndex(row struct {
 	Table                       uint32
 	Primary, Unique, OrdersText bool
 	Columns                     []string
@@ -182,7 +182,7 @@ func (b *modelBuilder) addIndex(row struct {
 	}
 }
 
-func (b *modelBuilder) addKey(row struct {
+func (b *indexBuilder) addKey(row struct {
 	Source, Target               uint32
 	SourceColumns, TargetColumns []string
 }) {
@@ -193,7 +193,7 @@ func (b *modelBuilder) addKey(row struct {
 	}
 }
 
-func (b *modelBuilder) addComment(row struct {
+func (b *indexBuilder) addComment(row struct {
 	Table    uint32
 	OfColumn bool
 	Text     string
@@ -203,7 +203,7 @@ func (b *modelBuilder) addComment(row struct {
 	}
 }
 
-func (b *modelBuilder) addFunction(row struct {
+func (b *indexBuilder) addFunction(row struct {
 	OID                   uint32
 	Schema, Name, Comment string
 }) {

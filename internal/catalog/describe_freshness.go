@@ -9,7 +9,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
-var neighboursQuery = query("neighbours")
+var neighboursQuery = query("describe_freshness")
 
 // Checking a whole index reads the whole catalog, and any change means building it again. For one table of a large
 // catalog it is enough, for a while, that this table and those it seems to refer to are as they were, and that it
@@ -23,7 +23,7 @@ const (
 type freshness struct {
 	// doubted means that only a whole check will do, and confirmed that there has been one.
 	doubted, confirmed bool
-	// The last flight read either the whole catalog's version, or the expected tables and the new ones.
+	// The last round trip read either the whole catalog's version, or the expected tables and the new ones.
 	whole      *version
 	expected   []*schema.Table
 	neighbours []neighbour
@@ -53,7 +53,7 @@ func (d *describer) freshnessReads(r *relations) []db.Read {
 	return []db.Read{db.Into(&f.neighbours, neighboursQuery(), db.OIDs(oids), db.Integer(int64(newest.OID)), db.Integer(maxNewTables))}
 }
 
-// refresh reports whether the index that the flight was planned by is fresh. If not, the next flight's will be.
+// refresh reports whether the index that the round trip was planned by is fresh. If not, the next round trip's will be.
 func (d *describer) refresh(ctx context.Context, declared []foreignKey) (fresh bool, err error) {
 	f := &d.freshness
 	switch {

@@ -22,7 +22,7 @@ func (f *finder) held() []keyID {
 	return nil
 }
 
-// untestedKeys returns as many of the inferred keys among the matches as one flight may test.
+// untestedKeys returns as many of the inferred keys among the matches as one round trip may test.
 func (f *finder) untestedKeys() (keys []*schema.Key) {
 	held := f.held()
 	for _, m := range f.ranking.Matches {

@@ -20,8 +20,8 @@ type samples struct {
 	byTable     map[uint32]*sample
 	// swept has the schemas, or "" for all, that a full sweep has been through.
 	swept []string
-	// flights counts the flights that have added to it.
-	flights, bytes int
+	// generation counts the round trips that have added to it.
+	generation, bytes int
 }
 
 type sample struct {
@@ -29,8 +29,8 @@ type sample struct {
 	values *search.Values
 	codes  []search.ColumnValues
 	// snapshot is the one at which it equals a live read, if there is one.
-	snapshot      string
-	flight, cells int
+	snapshot          string
+	generation, cells int
 	// partial means that the table may have more rows, and codesOnly that a search would have read more of them.
 	partial, codesOnly bool
 }
@@ -73,16 +73,16 @@ func (s sampleRead) sample(snapshot string) *sample {
 	return &sample{values: s.indexed(), codes: s.codes(), snapshot: snapshot, cells: s.rows() * len(s.columns), partial: s.partial()}
 }
 
-// remember adds one flight's samples. Where there is no room it drops the largest.
+// remember adds one round trip's samples. Where there is no room it drops the largest.
 func (f *finder) remember(read map[uint32]*sample) *samples {
 	next := *f.rememberedSamples(f.index)
 	if len(f.swept) > len(next.swept) {
 		next.swept = f.swept
 	}
-	next.byTable, next.flights = maps.Clone(next.byTable), next.flights+1
+	next.byTable, next.generation = maps.Clone(next.byTable), next.generation+1
 	for oid, s := range read {
 		if old := next.byTable[oid]; old != nil || len(next.byTable) < maxSampledTables {
-			s.flight = next.flights
+			s.generation = next.generation
 			next.byTable[oid], next.bytes = s, next.bytes+s.bytes()-old.bytes()
 		}
 	}
@@ -91,7 +91,7 @@ func (f *finder) remember(read map[uint32]*sample) *samples {
 			return cmp.Or(next.byTable[a].bytes()-next.byTable[b].bytes(), cmp.Compare(a, b))
 		})
 		dropped := next.byTable[largest]
-		next.byTable[largest] = &sample{flight: next.flights, cells: dropped.cells}
+		next.byTable[largest] = &sample{generation: next.generation, cells: dropped.cells}
 		next.bytes += next.byTable[largest].bytes() - dropped.bytes()
 	}
 	sampleSets.put(f.identityKey(), &next, next.bytes)

@@ -17,7 +17,7 @@ var (
 	describeColumnsQuery     = query("describe_columns")
 	describeTypesQuery       = query("describe_types")
 	describeConstraintsQuery = query("describe_constraints")
-	foreignKeysQuery         = query("foreign_keys")
+	describeKeysQuery        = query("describe_keys")
 )
 
 const (
@@ -133,7 +133,7 @@ func (p *parts) reads(tables []Name) []db.Read {
 	reads := []db.Read{
 		db.Into(&p.columns, describeColumnsQuery(), oids),
 		db.Into(&p.constraints, describeConstraintsQuery(), oids, db.Text(whole)),
-		db.Into(&p.keys, foreignKeysQuery(), oids, db.Integer(inbound)),
+		db.Into(&p.keys, describeKeysQuery(), oids, db.Integer(inbound)),
 	}
 	if p.withProperties {
 		reads = append(reads, db.Into(&p.properties, describeTablesQuery(), oids, db.Integer(MaxDescribed+1)))

@@ -25,7 +25,7 @@ type Path struct {
 	Inferred []string
 }
 
-// relations is what the index says of the nominated tables, for a flight to check against the data.
+// relations is what the index says of the nominated tables, for a round trip to check against the data.
 type relations struct {
 	tables []relation
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
-var sizeQuery = query("size")
+var sizeQuery = query("profile_size")
 
 // MaxSampleValue is how many characters of a value a sample or a profile reads.
 const MaxSampleValue = 1000
@@ -119,15 +119,3 @@ func (t *ReadableTable) start(text string, characters int) string {
 		ELSE pg_catalog.regexp_replace(pg_catalog.left(%[1]s, %[2]d), '[\xC0-\xFF][\x80-\xBF]*$', '') END`,
 		text, utf8.UTFMax*(characters+2))
 }
-
-// hasOrder holds for booleans, dates, enums, addresses, numbers, strings, intervals and UUIDs.
-func (c ReadableColumn) hasOrder() bool {
-	return slices.Contains([]string{"B", "D", "E", "I", "N", "S", "T"}, c.Category) || c.Output == "uuid_out"
-}
-
-// isString holds for text and for its relatives, such as char(n) and citext.
-func (c ReadableColumn) isString() bool { return c.Category == "S" }
-
-func (c ReadableColumn) isPlainText() bool { return c.Output == "textout" || c.Output == "varcharout" }
-
-func (c ReadableColumn) isDocument() bool { return c.Output == "json_out" || c.Output == "jsonb_out" }

@@ -166,12 +166,3 @@ func (o *overview) note(results []searchResult, request catalog.Request) {
 		o.addNote(fmt.Sprintf("A value that is not shown may still be stored: not every row was searched in %d of the tables.", unsearched))
 	}
 }
-
-// someOf lists a few names, and counts the rest.
-func someOf(names []string) string {
-	const maxNames = 3
-	if len(names) <= maxNames {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNames], ", "), len(names)-maxNames)
-}

@@ -106,3 +106,15 @@ func (tables StatementTables) ColumnOf(comparison sqlguard.Comparison) (table *R
 	}
 	return table, column
 }
+
+// hasOrder holds for booleans, dates, enums, addresses, numbers, strings, intervals and UUIDs.
+func (c ReadableColumn) hasOrder() bool {
+	return slices.Contains([]string{"B", "D", "E", "I", "N", "S", "T"}, c.Category) || c.Output == "uuid_out"
+}
+
+// isString holds for text and for its relatives, such as char(n) and citext.
+func (c ReadableColumn) isString() bool { return c.Category == "S" }
+
+func (c ReadableColumn) isPlainText() bool { return c.Output == "textout" || c.Output == "varcharout" }
+
+func (c ReadableColumn) isDocument() bool { return c.Output == "json_out" || c.Output == "jsonb_out" }

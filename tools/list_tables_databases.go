@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
-	"github.com/pgreadonly/pgreadonly/internal/db"
 )
 
 // searchEverywhere is a search of every database, with the best tables of them all first.
@@ -87,7 +86,6 @@ func (c *call) onEach(ctx context.Context, visit func(ctx context.Context, datab
 
 func (m missedDatabases) note(p *page) {
 	if m.names != nil {
-		cause, _ := db.Shorten(m.cause.Error(), 200)
-		p.leaveOut("No answer from %s (%s)", someOf(m.names), strings.TrimSpace(cause))
+		p.leaveOut("No answer from %s (%s)", someOf(m.names), strings.TrimSpace(shorten(m.cause.Error(), 200)))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
-var entriesQuery = query("entries")
+var entriesQuery = query("search_entries")
 
 // Summary is what every listing says of a table.
 type Summary struct {
