@@ -3,12 +3,12 @@ package tools
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/secret"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
@@ -29,14 +29,14 @@ func (c *call) explainEmpty(ctx context.Context, statement sqlguard.Statement, r
 }
 
 var (
-	onlyZeros  = regexp.MustCompile(`^([\[\],]|null|false|0(\.0+)?)*$`)
-	aggregates = regexp.MustCompile(`\b(count|sum|avg|min|max|exists|bool_or|\w+_agg|stddev\w*|percentile_\w+) \( |[(,] \( select |^select \( select `)
+	onlyZeros  = lazy.Regexp(`^([\[\],]|null|false|0(\.0+)?)*$`)
+	aggregates = lazy.Regexp(`\b(count|sum|avg|min|max|exists|bool_or|\w+_agg|stddev\w*|percentile_\w+) \( |[(,] \( select |^select \( select `)
 )
 
 // foundNothing holds for no rows, and for what aggregates make of none. A stored zero is data.
 func foundNothing(statement sqlguard.Statement, rows []byte) bool {
 	const maxZeros = 200
-	return len(rows) == 0 || len(rows) <= maxZeros && onlyZeros.Match(rows) && aggregates.MatchString(sqlguard.Outline(statement.Text(), -1))
+	return len(rows) == 0 || len(rows) <= maxZeros && onlyZeros().Match(rows) && aggregates().MatchString(sqlguard.Outline(statement.Text(), -1))
 }
 
 func mismatchNote(m catalog.Mismatch) string {

@@ -3,12 +3,12 @@ package tools
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/nearest"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
@@ -53,8 +53,8 @@ func (c *call) suggestSchema(ctx context.Context, name []string) string {
 }
 
 var (
-	quotedAlone   = regexp.MustCompile(`[^.] ` + sqlguard.Here + `" ($|[^.])`)
-	quotedAsValue = regexp.MustCompile(`([=<>|]|\b(like|ilike|then|else|in \(( [ "',]*)?)) ` + sqlguard.Here + `" `)
+	quotedAlone   = lazy.Regexp(`[^.] ` + sqlguard.Here + `" ($|[^.])`)
+	quotedAsValue = lazy.Regexp(`([=<>|]|\b(like|ilike|then|else|in \(( [ "',]*)?)) ` + sqlguard.Here + `" `)
 )
 
 func (c *call) suggestColumn(ctx context.Context, name string, offset int, statement sqlguard.Statement) (likely, fallback string) {
@@ -71,10 +71,10 @@ func (c *call) suggestColumn(ctx context.Context, name string, offset int, state
 	}
 	asString := "Double quotes make a name. For a string, write " + quoteValue(name) + "."
 	switch outline := sqlguard.Outline(statement.Text(), offset); {
-	case !quotedAlone.MatchString(outline):
-	case quotedAsValue.MatchString(outline) && finder.Same():
+	case !quotedAlone().MatchString(outline):
+	case quotedAsValue().MatchString(outline) && finder.Same():
 		likely += " " + asString
-	case quotedAsValue.MatchString(outline):
+	case quotedAsValue().MatchString(outline):
 		likely = asString
 	default:
 		fallback = asString + "\n" + fallback

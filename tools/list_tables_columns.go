@@ -3,12 +3,12 @@ package tools
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
@@ -63,10 +63,10 @@ func (o *overview) importance(row overviewRow, column catalog.DefinedColumn) flo
 
 var (
 	typeAliases = strings.NewReplacer("character varying", "varchar", "character(", "char(", " without time zone", "")
-	zonedType   = regexp.MustCompile(`^(time\w*)(\(\d+\))? with time zone`)
+	zonedType   = lazy.Regexp(`^(time\w*)(\(\d+\))? with time zone`)
 )
 
 // shortType returns the short name that PostgreSQL has for a type.
 func shortType(name string) string {
-	return zonedType.ReplaceAllString(typeAliases.Replace(name), "${1}tz$2")
+	return zonedType().ReplaceAllString(typeAliases.Replace(name), "${1}tz$2")
 }

@@ -11,13 +11,11 @@ import (
 
 var neighboursQuery = query("describe_freshness")
 
-// Checking a whole index reads the whole catalog, and any change means building it again. For one table of a large
-// catalog it is enough, for a while, that this table and those it seems to refer to are as they were, and that it
-// cannot refer to any of a few new ones.
-const (
-	maxAlwaysChecked = 300
-	maxNewTables     = 50
-)
+// Checking a whole index reads the whole catalog, and any change means building it again. For one table it is enough,
+// until a whole check is due, that this table and those it seems to refer to are as they were, and that it cannot
+// refer to any of a few new ones. That misses an old table that was just opened or renamed, so a small catalog is checked
+// whole for a table that seems to lack a target.
+const maxNewTables, maxSmallCatalog = 50, 300
 
 // freshness is how far a call has checked the index.
 type freshness struct {
@@ -40,8 +38,8 @@ func (d *describer) freshnessReads(r *relations) []db.Read {
 	switch f.whole, f.expected = nil, r.involved(); {
 	case f.confirmed:
 		return nil
-	case f.doubted || f.expected == nil || len(d.names) > 1 || len(d.index.database.Tables) <= maxAlwaysChecked ||
-		d.index.isDueForWholeCheck():
+	case f.doubted || f.expected == nil || len(d.names) > 1 || d.index.isDueForWholeCheck() ||
+		len(d.index.database.Tables) <= maxSmallCatalog && d.index.graph.HasUnmatchedReference(f.expected[0]):
 		f.whole = checkVersion(d.index, true)
 		return []db.Read{f.whole.read}
 	}

@@ -10,12 +10,9 @@ import (
 
 var versionQuery = query("index_version")
 
-// Most of a catalog is its columns. Adding one changes its table too, so for a large index it is enough, for a while,
-// to check the rest. That misses a column's rename or grant, until the table is shown or a search finds nothing.
-const (
-	maxTablesAlwaysWhole = 1000
-	maxUncheckedAge      = time.Minute
-)
+// Most of a catalog is its columns. Adding one changes its table too, so for a large index it is enough, until a whole
+// check is due, to check the rest. That misses a column's rename or grant, until the table is shown or a search finds nothing.
+const maxTablesAlwaysWhole = 1000
 
 // indexCheck says at which snapshot an index was found to hold, and whether that covered its columns.
 type indexCheck struct {
@@ -25,8 +22,9 @@ type indexCheck struct {
 	wholeAt time.Time
 }
 
+// isDueForWholeCheck spaces the checks by what they cost: a second for every 200 tables, and at most a minute.
 func (x *index) isDueForWholeCheck() bool {
-	return time.Since(x.lastCheck.Load().wholeAt) > maxUncheckedAge
+	return time.Since(x.lastCheck.Load().wholeAt) > time.Duration(min(1+len(x.database.Tables)/200, 60))*time.Second
 }
 
 // version is the database's state as one round trip found it.

@@ -2,11 +2,11 @@ package catalog
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/nearest"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
@@ -63,12 +63,12 @@ func (s *similarValues) readFurther() (reads []db.Read) {
 
 var (
 	likeEscapes  = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-	firstLetters = regexp.MustCompile(`(^|\s)\S`)
+	firstLetters = lazy.Regexp(`(^|\s)\S`)
 )
 
 func usualCases(text string) [][]byte {
 	lower := strings.ToLower(text)
-	return [][]byte{db.Text(text), db.Text(lower), db.Text(strings.ToUpper(text)), db.Text(firstLetters.ReplaceAllStringFunc(lower, strings.ToUpper))}
+	return [][]byte{db.Text(text), db.Text(lower), db.Text(strings.ToUpper(text)), db.Text(firstLetters().ReplaceAllStringFunc(lower, strings.ToUpper))}
 }
 
 func (s *similarValues) usesIndex() bool {

@@ -1,17 +1,18 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
-var groupedNumber = regexp.MustCompile(`^\D{0,3}(\d{1,3}(,\d{3})+(\.\d+)?|[\d.]+,\d{1,2})\D{0,3}$`)
+var groupedNumber = lazy.Regexp(`^\D{0,3}(\d{1,3}(,\d{3})+(\.\d+)?|[\d.]+,\d{1,2})\D{0,3}$`)
 
 // delimiterOf returns what parts the items of distinct values that are lists, or "" if they are prose, numbers,
 // documents, or fixed fields such as "Lyon, France".
 func delimiterOf(values []string) string {
-	if !slices.ContainsFunc(values, func(value string) bool { return !groupedNumber.MatchString(value) }) {
+	if !slices.ContainsFunc(values, func(value string) bool { return !groupedNumber().MatchString(value) }) {
 		return ""
 	}
 	for _, delimiter := range []string{"|", "; ", ";", ", ", ","} {

@@ -36,7 +36,7 @@ func parse(text string) (d database) {
 		case "empty":
 			table.Rows = 0
 		case "view":
-			table.Kind = kind
+			table.Kind, table.Stored = kind, false
 		}
 		for _, field := range fields[1:] {
 			column, target, _ := strings.Cut(strings.Replace(field, "~", ">", 1), ">")

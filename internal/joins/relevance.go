@@ -28,3 +28,15 @@ func MayReferTo(from *schema.Table, name, firstColumn string) bool {
 	}
 	return slices.ContainsFunc(slices.Concat(accountTables, staffTables), to.endsWith)
 }
+
+// HasUnmatchedReference reports whether a table has a column that is named like a reference and is in no key.
+func (g *Graph) HasUnmatchedReference(table *schema.Table) bool {
+	keys := g.KeysFrom(table)
+	return slices.ContainsFunc(table.Columns, func(column *schema.Column) bool {
+		if slices.Equal(table.PrimaryKey, []string{column.Name}) ||
+			slices.ContainsFunc(keys, func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }) {
+			return false
+		}
+		return slices.ContainsFunc(referencesIn(column.Name), func(r reference) bool { return r.marker != unmarked && r.marker != byName })
+	})
+}

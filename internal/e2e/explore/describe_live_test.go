@@ -72,6 +72,9 @@ func TestChangesShowInTheVeryNextDescription(t *testing.T) {
 			after(`ALTER TABLE "Boat" ADD CONSTRAINT docked FOREIGN KEY (dock_id) REFERENCES dock`)
 			after(`ALTER TABLE "Boat" DROP CONSTRAINT docked`, "dock_id>dock.id")
 			after("ALTER TABLE dock RENAME id TO dock_id", "dock_id>dock.dock_id")
+			if others == 0 {
+				after("GRANT SELECT ON port TO :reader", "port_id>port.id", "dock_id>dock.dock_id", "home_port_id>port.id")
+			}
 
 			d.Owner.Exec(t, "CREATE TABLE boat (oars int)")
 			client.Call(t, "describe_table", table("boat")).Want(t, "oars")
