@@ -59,7 +59,8 @@ func (b *Body) readStrings(p *parser) {
 			piece := &parser{tokens: ts, text: text}
 			_ = piece.matchBrackets()
 			b.read(piece)
-			b.SetsSetting = b.SetsSetting || len(ts) == 1 && ts[0].keyword() == "set"
+			// The setting's name may be added to the piece, or filled in by format.
+			b.SetsSetting = b.SetsSetting || changesSettings[ts.at(0).keyword()] && (len(ts) == 1 || ts[1].isSymbol("%"))
 		}
 	}
 }
@@ -74,7 +75,8 @@ func unquote(token string) string {
 }
 
 var (
-	beforeCommand = set("begin then else loop")
+	beforeCommand   = set("begin then else loop")
+	changesSettings = set("set reset")
 	// notSettings follow a column named set or reset, or a SET that changes no setting.
 	notSettings = set("constraints else end when from is and or as")
 	// notText follows a column named execute, or the word in a GRANT or a trigger's definition.

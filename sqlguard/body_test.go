@@ -21,6 +21,8 @@ func TestReadBody(t *testing.T) {
 		"BEGIN EXECUTE 'SET app.tenant = ' || n; END":                       "sets dynamic",
 		"BEGIN q := 'SET ' || k; EXECUTE q; END":                            "sets dynamic",
 		"BEGIN EXECUTE format($q$SELECT set_config('a', %L, true)$q$); END": "format set_config dynamic",
+		"BEGIN EXECUTE format('SET %s = 1', k); END":                        "format sets dynamic",
+		"BEGIN EXECUTE 'RESET ' || k; END":                                  "sets dynamic",
 		"DO 'BEGIN PERFORM f(''a''); END'":                                  "f dynamic",
 		"SELECT 'open":                                                      "unreadable",
 		"SELECT treat(a AS":                                                 "unreadable",
