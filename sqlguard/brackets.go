@@ -43,3 +43,20 @@ func (p *parser) seek(i int, keyword string) int {
 	}
 	return i
 }
+
+type span struct{ start, end int }
+
+// split returns the items between the commas of tokens i to end.
+func (p *parser) split(i, end int) (items []span) {
+	for start, subscripts := i, 0; i <= end && start < end; i = p.after(i) {
+		switch {
+		case i == end || subscripts == 0 && p.at(i).isSymbol(","):
+			items, start = append(items, span{start, i}), i+1
+		case p.at(i).isSymbol("["):
+			subscripts++
+		case p.at(i).isSymbol("]"):
+			subscripts--
+		}
+	}
+	return items
+}

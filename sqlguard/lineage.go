@@ -1,6 +1,7 @@
 package sqlguard
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -10,8 +11,10 @@ type Lineage struct {
 	// feeds is a graph whose nodes are columns by name, ranges, and unnamed nodes.
 	feeds map[node][]node
 	// outputs has a node for each of the result's columns. It is nil if a * makes their places unknown.
-	outputs []node
-	ranges  []string
+	outputs      []node
+	ranges, keys []string
+	// aliases are the names that the statement gives to values.
+	aliases map[string]bool
 	renames bool
 	unnamed int
 }
@@ -22,9 +25,15 @@ type node struct {
 	isRange bool
 }
 
+// unnamedColumn is fed by each column that the statement leaves to PostgreSQL to name.
+var unnamedColumn = node{name: "?column?"}
+
+// madeUpName matches the names of such columns that stand nowhere in the statement's text, or only in a CAST.
+var madeUpName = regexp.MustCompile(`^(column\d+|[blr]trim|text|varchar|bpchar|bytea|jsonb?|int[248]|numeric|float[48])$`)
+
 // Lineage reads the statement's text again, so that a waiting statement holds no tokens.
 func (s Statement) Lineage() *Lineage {
-	t := tracer{Lineage: &Lineage{feeds: map[node][]node{}}}
+	t := tracer{Lineage: &Lineage{feeds: map[node][]node{}, aliases: map[string]bool{}}}
 	var err error
 	if t.parser, err = parse(s.text); err == nil && !s.explain {
 		if result := t.query(0, len(t.tokens)); !result.hasStar {
@@ -52,6 +61,12 @@ func (l *Lineage) feed(from, to node) { l.feeds[from] = append(l.feeds[from], to
 func (l *Lineage) ReadsUnnamedColumns() bool {
 	return l.renames || slices.ContainsFunc(l.ranges, func(name string) bool { return l.feeds[node{name: name}] != nil })
 }
+
+// Keys returns the keys that the statement's values take from JSON. They are traced as columns of those names.
+func (l *Lineage) Keys() []string { return l.keys }
+
+// Defines reports whether the name is an alias that the statement gives to a value.
+func (l *Lineage) Defines(name string) bool { return l.aliases[name] }
 
 // Reach says how a traced column shows in another.
 type Reach uint8
@@ -110,6 +125,9 @@ func (t Trace) Named(name string) Reach { return t.reach[node{name: name}] }
 func (t Trace) Output(place int, name string) Reach {
 	if place < len(t.outputs) {
 		return t.reach[t.outputs[place]]
+	}
+	if madeUpName.MatchString(name) {
+		return max(t.Named(name), t.reach[unnamedColumn])
 	}
 	return t.Named(name)
 }

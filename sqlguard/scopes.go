@@ -11,11 +11,11 @@ func (s Statement) Tables() []TableName { return readScopes(s.text).tables }
 // scope is one SELECT.
 type scope struct {
 	outer *scope
-	items []fromItem
+	items []scopeItem
 }
 
-// fromItem has no table if it is a subquery, a WITH query or a function.
-type fromItem struct {
+// scopeItem has no table if it is a subquery, a WITH query or a function.
+type scopeItem struct {
 	table TableName
 	alias string
 }
@@ -33,11 +33,6 @@ type scopes struct {
 // maxTables bounds the work on a generated statement.
 const maxTables = 100
 
-var (
-	afterFrom = set("where group having window order limit offset fetch for union intersect except")
-	joinWords = set("join inner left right full cross natural on using tablesample with")
-)
-
 // readScopes takes the text of a Statement, which has parsed before.
 func readScopes(text string) *scopes {
 	p, err := parse(text)
@@ -45,63 +40,62 @@ func readScopes(text string) *scopes {
 		p = &parser{}
 	}
 	s := &scopes{parser: p, of: make([]*scope, len(p.tokens)), withEnds: map[string]int{}}
+	// A bracket keeps its outer scope until a SELECT starts one of its own.
 	type bracket struct {
 		outer, scope *scope
-		// selects tells a FROM clause from the FROM of extract and its like.
-		selects, inFrom bool
+		end          int
 	}
-	open, itemAt := []bracket{{scope: &scope{}}}, -1
+	open := []bracket{{scope: &scope{}, end: len(p.tokens)}}
 	for i, t := range p.tokens {
 		b := &open[len(open)-1]
-		switch word := t.keyword(); {
-		case word == "select":
-			*b = bracket{outer: b.outer, scope: &scope{outer: b.outer}, selects: true}
+		switch {
+		case t.keyword() == "select":
+			b.scope = &scope{outer: b.outer}
+			if from := p.clauseEnd(i+1, b.end); p.at(from).keyword() == "from" {
+				s.addItems(b.scope, from+1, p.clauseEnd(from+1, b.end))
+			}
 		case p.declared[i]:
 			s.withEnds[t.value] = p.after(p.skip(p.skip(p.seek(i, "as")+1, "not"), "materialized"))
-		case t.isSymbol("(") || t.isSymbol("["):
-			joins := i == itemAt && !slices.Contains([]string{"select", "with", "values"}, p.at(i+1).keyword())
-			if joins {
-				itemAt++
-			} else if i == itemAt {
-				s.addItem(b.scope, i)
-			}
-			open = append(open, bracket{outer: b.scope, scope: b.scope, inFrom: joins})
-		case (t.isSymbol(")") || t.isSymbol("]")) && len(open) > 1:
+		case t.isSymbol("("):
+			open = append(open, bracket{outer: b.scope, scope: b.scope, end: p.closing[i]})
+		case t.isSymbol(")"):
 			open = open[:len(open)-1]
-		case word == "from" && b.selects && p.at(i-1).keyword() != "distinct", b.inFrom && (word == "join" || t.isSymbol(",")):
-			b.inFrom, itemAt = true, p.skip(i+1, "only", "lateral")
-		case i == itemAt && t.isName():
-			s.addItem(b.scope, i)
-		case afterFrom[word]:
-			b.inFrom = false
 		}
 		s.of[i] = open[len(open)-1].scope
 	}
 	return s
 }
 
-func (s *scopes) addItem(to *scope, i int) {
-	var item fromItem
-	name := s.dottedName(i)
-	end := i + max(2*len(name)-1, 0)
-	if s.at(end).isSymbol("(") {
-		end = s.after(end)
-	} else if withEnd, isWith := s.withEnds[name[0]]; !isWith || i < withEnd || len(name) > 1 {
-		item.table = TableName{Name: name[len(name)-1]}
-		if len(name) > 1 {
-			item.table.Schema = name[len(name)-2]
+// addItems adds the items of the FROM clause in tokens i to end.
+func (s *scopes) addItems(to *scope, i, end int) {
+	for _, from := range s.fromItems(i, end) {
+		if from.isJoin {
+			s.addItems(to, from.bracket+1, s.closing[from.bracket])
+			continue
 		}
-		if len(s.tables) < maxTables && !slices.Contains(s.tables, item.table) {
-			s.tables = append(s.tables, item.table)
+		var item scopeItem
+		if last := len(from.name) - 1; last >= 0 {
+			item.alias = from.name[last]
+			if withEnd, isWith := s.withEnds[item.alias]; from.bracket == 0 && (!isWith || i < withEnd || last > 0) {
+				item.table = s.addTable(from.name)
+			}
 		}
+		if from.alias > 0 {
+			item.alias = s.at(from.alias).value
+		}
+		to.items = append(to.items, item)
 	}
-	if len(name) > 0 {
-		item.alias = name[len(name)-1]
+}
+
+func (s *scopes) addTable(name []string) TableName {
+	table := TableName{Name: name[len(name)-1]}
+	if len(name) > 1 {
+		table.Schema = name[len(name)-2]
 	}
-	if alias := s.at(s.skip(end, "as")); alias.isName() && !afterFrom[alias.keyword()] && !joinWords[alias.keyword()] {
-		item.alias = alias.value
+	if len(s.tables) < maxTables && !slices.Contains(s.tables, table) {
+		s.tables = append(s.tables, table)
 	}
-	to.items = append(to.items, item)
+	return table
 }
 
 // origins lists the tables from which the column that is named at token i may come, the innermost scope's first.

@@ -19,15 +19,6 @@ type relation struct {
 	hasStar bool
 }
 
-var (
-	queryStarts = set("select with values table")
-	clauseEnds  = set("from where group having window order limit offset fetch for union intersect except")
-	fromWords   = set("inner left right full outer cross natural lateral only with ordinality as rows from")
-	// summaries tell something about the values in their brackets, and pass none on.
-	summaries = set(`count length char_length character_length octet_length bit_length pg_column_size pg_typeof
-		num_nulls num_nonnulls exists filter over`)
-)
-
 // query traces tokens i to end, which hold one query or several joined by set operations.
 func (t *tracer) query(i, end int) relation {
 	result := relation{rows: t.newNode(true)}
@@ -80,14 +71,13 @@ func (t *tracer) branch(i, end int) (_ *relation, next int) {
 		return nil, t.after(opening)
 	case keyword == "select":
 		return t.selectList(i+1, end)
-	case keyword == "table" || keyword == "values":
+	case keyword == "table":
 		r, next := t.starred(), t.clauseEnd(i+1, end)
-		if keyword == "table" {
-			t.fromClause(i+1, next, r.rows)
-		} else {
-			t.expression(i+1, next, r.rows)
-		}
+		t.fromClause(i+1, next, r.rows)
 		return r, next
+	case keyword == "values":
+		next := t.clauseEnd(i+1, end)
+		return t.valuesList(i+1, next), next
 	case t.at(i).isSymbol("(") && t.startsBranch(i):
 		return new(t.query(i+1, t.closing[i])), t.after(i)
 	}
@@ -112,41 +102,34 @@ func (t *tracer) nameRange(i int, r relation) {
 		return
 	}
 	for place, alias := range t.split(i+2, t.closing[i+1]) {
-		if to := (node{name: t.at(alias.start).value}); !r.hasStar && place < len(r.columns) {
-			t.feed(r.columns[place], to)
+		if !r.hasStar && place < len(r.columns) {
+			t.define(r.columns[place], alias.start)
 		} else {
 			t.renames = true
-			t.feed(r.rows, to)
+			t.feed(r.rows, node{name: t.at(alias.start).value})
 		}
 	}
 }
 
-type span struct{ start, end int }
-
-// split returns the items between the commas of tokens i to end.
-func (t *tracer) split(i, end int) (items []span) {
-	for start, subscripts := i, 0; i <= end && start < end; i = t.after(i) {
-		switch {
-		case i == end || subscripts == 0 && t.at(i).isSymbol(","):
-			items, start = append(items, span{start, i}), i+1
-		case t.at(i).isSymbol("["):
-			subscripts++
-		case t.at(i).isSymbol("]"):
-			subscripts--
-		}
-	}
-	return items
+// define gives a value the alias at i.
+func (t *tracer) define(value node, i int) {
+	t.aliases[t.at(i).value] = true
+	t.feed(value, node{name: t.at(i).value})
 }
 
-func (t *tracer) clauseEnd(i, end int) int {
-	for ; i < end; i = t.after(i) {
-		// These two words also stand in WITHIN GROUP, IS DISTINCT FROM and ROWS FROM.
-		keyword, before := t.at(i).keyword(), t.at(i-1).keyword()
-		if clauseEnds[keyword] && before != "within" && (keyword != "from" || before != "distinct" && (before != "rows" || !t.at(i+1).isSymbol("("))) {
-			break
+func (t *tracer) valuesList(i, end int) *relation {
+	r := &relation{rows: t.newNode(true)}
+	for _, row := range t.split(i, end) {
+		for place, value := range t.split(row.start+1, t.closing[row.start]) {
+			if place == len(r.columns) {
+				r.columns = append(r.columns, t.newNode(false))
+				t.feed(r.columns[place], r.rows)
+				t.feed(r.columns[place], unnamedColumn)
+			}
+			t.expression(value.start, value.end, r.columns[place])
 		}
 	}
-	return i
+	return r
 }
 
 func (t *tracer) selectList(i, end int) (_ *relation, next int) {
@@ -181,13 +164,16 @@ func (t *tracer) column(start, last int) node {
 	switch keyword := t.at(last).keyword(); {
 	case last > start && t.at(last).isName() && keyword != "end" && keyword != "null" &&
 		(before.kind != symbol || before.isSymbol(")") || before.isSymbol("]")):
-		t.feed(column, node{name: t.at(last).value})
+		t.define(column, last)
 		t.expression(start, last, column)
 	case 2*len(t.dottedName(start))-1 == last+1-start:
-		t.feed(node{name: t.at(last).value}, column)
+		name := node{name: t.at(last).value}
+		if t.feed(name, column); t.depth > 1 {
+			t.feed(column, name) // To the outer query, a later branch of a UNION has this name too.
+		}
 	default:
 		// With no alias, PostgreSQL names the column for a function, a keyword or a type in it.
-		t.feed(column, node{name: "?column?"})
+		t.feed(column, unnamedColumn)
 		for i := start; i <= last; i = t.after(i) {
 			if t.at(i).isName() && (t.at(i+1).isSymbol("(") || t.at(i-1).isSymbol(":") || t.at(i).keyword() == "case" || t.at(i).keyword() == "array") {
 				t.feed(column, node{name: t.at(i).value})
@@ -198,72 +184,39 @@ func (t *tracer) column(start, last int) node {
 	return column
 }
 
-// expression feeds a node with the names whose values tokens i to end may pass on.
-func (t *tracer) expression(i, end int, to node) {
-	for inCondition := false; i < end; i++ {
-		token, next := t.at(i), t.at(i+1)
-		switch keyword := token.keyword(); {
-		case keyword == "when" || keyword == "then":
-			inCondition = keyword == "when"
-		case keyword == "order" && next.keyword() == "by" && t.at(i-2).keyword() != "group":
-			i = t.seek(i, ")")
-		case token.isSymbol("(") && (inCondition || summaries[t.at(i-1).value]):
-			i = t.closing[i]
-		case token.isSymbol("(") && queryStarts[next.keyword()]:
-			subquery := t.query(i+1, t.closing[i])
-			for _, from := range append(subquery.columns, subquery.rows) {
-				t.feed(from, to)
-			}
-			i = t.closing[i]
-		case inCondition || !token.isName() || syntaxWords[keyword] || next.isSymbol("(") || next.keyword() == "is" || t.at(i-1).isSymbol(":"):
-		case !next.isSymbol(".") || t.at(i+2).isSymbol("*"):
-			t.feed(node{name: token.value}, to)
-		}
-	}
-}
-
 // fromClause records the ranges of tokens i to end, and feeds a node with their rows.
 func (t *tracer) fromClause(i, end int, to node) {
-	var last *relation
-	for inCondition := false; i < end; i = t.after(i) {
-		token := t.at(i)
-		switch keyword := token.keyword(); {
-		case token.isSymbol(",") || keyword == "join":
-			last, inCondition = nil, false
-		case keyword == "on" || keyword == "using" || keyword == "tablesample":
-			inCondition = true
-		case inCondition || fromWords[keyword] || t.at(i+1).isSymbol("."):
-		case token.isName() && last != nil:
-			t.nameRange(i, *last)
-			inCondition = true
-		case token.isName() || token.isSymbol("("):
-			last, i = t.fromItem(i)
-			t.feed(last.rows, to)
+	for _, item := range t.fromItems(i, end) {
+		r := t.fromItem(item)
+		if t.feed(r.rows, to); item.alias > 0 {
+			t.nameRange(item.alias, *r)
 		}
 	}
 }
 
-// fromItem traces a table, a function, a subquery or a join in brackets, and returns its last token or its bracket.
-func (t *tracer) fromItem(i int) (*relation, int) {
-	token, r := t.at(i), t.starred()
+func (t *tracer) fromItem(item fromItem) *relation {
+	r, start, end := t.starred(), item.bracket+1, t.closing[item.bracket]
 	switch {
-	case token.isName() && t.at(i+1).isSymbol("("):
+	case item.name == nil && item.isJoin && t.depth < maxTracedDepth:
+		t.depth++
+		t.fromClause(start, end, r.rows)
+		t.depth--
+	case item.name == nil:
+		*r = t.query(start, end)
+	default:
+		name := item.name[len(item.name)-1]
+		if t.feed(t.rangeNamed(name), r.rows); item.bracket == 0 {
+			break
+		}
 		// A function's column is named for the function or its alias, or is the value of a key.
 		result := t.newNode(false)
-		t.expression(i+2, t.closing[i+1], result)
-		for _, name := range []string{token.value, "value", t.at(t.skip(t.after(i+1), "as")).value} {
-			t.feed(result, node{name: name})
-		}
+		t.expression(start, end, result)
 		t.feed(result, r.rows)
-		return r, i + 1
-	case token.isName():
-		t.feed(t.rangeNamed(token.value), r.rows)
-	case queryStarts[t.at(t.skipOpening(i)).keyword()] || t.depth >= maxTracedDepth:
-		*r = t.query(i+1, t.closing[i])
-	default:
-		t.depth++
-		t.fromClause(i+1, t.closing[i], r.rows)
-		t.depth--
+		t.feed(result, node{name: name})
+		t.feed(result, node{name: "value"})
+		if item.alias > 0 {
+			t.define(result, item.alias)
+		}
 	}
-	return r, i
+	return r
 }

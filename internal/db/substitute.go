@@ -86,6 +86,17 @@ func IsSecretKey(key string, value []byte) bool {
 	return secret.Looks(key, typeName)
 }
 
+// rowSubstitute masks JSON that was made from a whole row. A value that has been parted from its key may be any column's.
+func rowSubstitute(hides func(key string, value []byte) bool) substitute {
+	mask := maskSubstitute(hides)
+	return func(value []byte, row [][]byte) ([]byte, replacement) {
+		if rest := bytes.TrimLeft(value, "[], \n"); len(rest) > 0 && rest[0] != '{' && string(bytes.TrimRight(rest, "]")) != "null" {
+			return hide(value, row)
+		}
+		return mask(value, row)
+	}
+}
+
 func maskSubstitute(hides func(key string, value []byte) bool) substitute {
 	return func(value []byte, _ [][]byte) ([]byte, replacement) {
 		if !bytes.Contains(value, []byte(`"`)) {

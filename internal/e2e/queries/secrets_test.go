@@ -10,22 +10,34 @@ import (
 const accounts = `CREATE DOMAIN digest AS text;
 	CREATE TABLE account (id int, name text, "passwordHash" digest, api_key text, ssn bigint, password_changed_at date);
 	INSERT INTO account VALUES (1, 'ann', 'S3CRET', 'S3CRET', 987654321, '2030-01-02'), (2, 'bob', 'S3CRET', NULL, 987654321, NULL);
-	CREATE TABLE device AS SELECT 1 AS id, 'S3CRET'::text AS api_key, '{"token": "kept"}'::jsonb AS settings; ANALYZE`
+	CREATE TABLE device AS SELECT 1 AS id, 'S3CRET'::text AS api_key, '{"token": "kept"}'::jsonb AS settings; ANALYZE;
+	CREATE FUNCTION devices() RETURNS SETOF device LANGUAGE sql AS 'TABLE device';
+	CREATE FUNCTION logins() RETURNS TABLE (id int, pwd text) LANGUAGE sql AS 'SELECT id, api_key FROM device'`
 
 func TestNoWayOfSelectingASecretColumnShowsIt(t *testing.T) {
 	t.Parallel()
 	client := servertest.With(pgtest.New(t, accounts).Reader.URL).HTTP(t)
 	for sql, rows := range map[string]string{
-		"SELECT * FROM account WHERE id = 1":                                        `[[1,"ann","[hidden]","[hidden]","[hidden]","2030-01-02"]]`,
-		"SELECT api_key AS k, lower(api_key), lower(name) FROM account ORDER BY id": `[["[hidden]","[hidden]","ann"],[null,null,"bob"]]`,
-		`SELECT max("passwordHash"), max(ssn), count(ssn) FROM account`:             `[["[hidden]","[hidden]",2]]`,
-		"SELECT c, b FROM account a (a, b, c) WHERE a = 1":                          `[["[hidden]","ann"]]`,
-		"WITH k AS (SELECT api_key || '' AS v FROM device) SELECT * FROM k":         `[["[hidden]"]]`,
-		"SELECT 'x' UNION ALL SELECT api_key FROM device":                           `[["[hidden]"],["[hidden]"]]`,
-		"SELECT d, d::text, ARRAY[api_key] FROM device d":                           `[["[hidden]","[hidden]","[hidden]"]]`,
-		"SELECT json_agg(t) FROM (SELECT * FROM device) t":                          `[[[{"id":1,"api_key":"[hidden]","settings":{"token":"kept"}}]]]`,
-		"SELECT to_jsonb(t) FROM (SELECT id, api_key AS k FROM device) t":           `[[{"k":"[hidden]","id":1}]]`,
-		"SELECT settings ->> 'token' AS token FROM device":                          `[["[hidden]"]]`,
+		"SELECT * FROM account WHERE id = 1":                                                      `[[1,"ann","[hidden]","[hidden]","[hidden]","2030-01-02"]]`,
+		"SELECT api_key AS k, lower(api_key), lower(name) FROM account ORDER BY id":               `[["[hidden]","[hidden]","ann"],[null,null,"bob"]]`,
+		`SELECT max("passwordHash"), max(ssn), count(ssn) FROM account`:                           `[["[hidden]","[hidden]",2]]`,
+		"SELECT c, b FROM account a (a, b, c) WHERE a = 1":                                        `[["[hidden]","ann"]]`,
+		"WITH k AS (SELECT api_key || '' AS v FROM device) SELECT * FROM k":                       `[["[hidden]"]]`,
+		"SELECT 'x' UNION ALL SELECT api_key FROM device":                                         `[["[hidden]"],["[hidden]"]]`,
+		"SELECT d, d::text, ARRAY[api_key] FROM device d":                                         `[["[hidden]","[hidden]","[hidden]"]]`,
+		"SELECT json_agg(t) FROM (SELECT * FROM device) t":                                        `[[[{"id":1,"api_key":"[hidden]","settings":{"token":"kept"}}]]]`,
+		"SELECT to_jsonb(t) FROM (SELECT id, api_key AS k FROM device) t":                         `[[{"k":"[hidden]","id":1}]]`,
+		"SELECT settings ->> 'token', settings #>> '{token}' AS t FROM device":                    `[["[hidden]","[hidden]"]]`,
+		"SELECT api_key AS k, to_json(d) FROM devices() d":                                        `[["[hidden]",{"id":1,"api_key":"[hidden]","settings":{"token":"kept"}}]]`,
+		"SELECT id, lower(pwd) FROM logins()":                                                     `[[1,"[hidden]"]]`,
+		"SELECT to_jsonb(d) -> 'api_key' FROM device d":                                           `[["[hidden]"]]`,
+		"SELECT e.* FROM device d, jsonb_each(to_jsonb(d)) e WHERE key = 'api_key'":               `[["api_key","[hidden]"]]`,
+		"SELECT v.* FROM device, LATERAL (VALUES ('a', api_key)) v (k, v)":                        `[["a","[hidden]"]]`,
+		"SELECT v.* FROM device, LATERAL (VALUES (api_key)) v":                                    `[["[hidden]"]]`,
+		"SELECT * FROM (SELECT id, trim(api_key), CAST(api_key || '' AS varchar) FROM device) t":  `[[1,"[hidden]","[hidden]"]]`,
+		"SELECT * FROM (SELECT name FROM account WHERE false UNION SELECT api_key FROM device) t": `[["[hidden]"]]`,
+		"SELECT max(ssn::float8) FROM account":                                                    `[["[hidden]"]]`,
+		"SELECT settings ->> 'token' AS token FROM device":                                        `[["[hidden]"]]`,
 	} {
 		reply := client.SQL(t, sql)
 		reply.WantRows(t, rows)
@@ -35,6 +47,8 @@ func TestNoWayOfSelectingASecretColumnShowsIt(t *testing.T) {
 		"SELECT * FROM pg_stats WHERE tablename = 'account'",
 		"SELECT most_common_vals::text AS v FROM pg_stats WHERE tablename = 'account'",
 		"SELECT api_key::int FROM device",
+		"SELECT current_setting(api_key) FROM device",
+		"SELECT to_tsquery(api_key || ' &') FROM device",
 	} {
 		reply := client.SQL(t, sql)
 		servertest.WantAll(t, reply.Text, "[hidden]")
@@ -48,6 +62,11 @@ func TestWhatOnlyTellsAboutASecretColumnShows(t *testing.T) {
 	for sql, rows := range map[string]string{
 		"SELECT count(api_key) AS api_key, max(length(api_key)), bool_or(api_key = '') FROM account":          `[[1,6,false]]`,
 		"SELECT name, CASE WHEN api_key IS NULL THEN 'none' ELSE 'set' END FROM account WHERE api_key > ''":   `[["ann","set"]]`,
+		"SELECT token, count(*) AS pin FROM regexp_split_to_table('a a', ' ') token GROUP BY 1":               `[["a",2]]`,
+		"SELECT unnest(string_to_array(name, ' ')) AS token FROM account WHERE id = 1":                        `[["ann"]]`,
+		"SELECT sum((ssn > 0)::int), min(CASE api_key WHEN '' THEN 'none' ELSE 'set' END) FROM account":       `[[2,"set"]]`,
+		"SELECT json_build_object('live', api_key LIKE 'S%') FROM device":                                     `[[{"live":true}]]`,
+		"SELECT to_jsonb(d) - 'api_key' - 'settings' FROM device d":                                           `[[{"id":1}]]`,
 		"SELECT name AS password FROM account WHERE id = 1":                                                   `[["ann"]]`,
 		"SELECT row_to_json(t) FROM (SELECT id, settings FROM device) t":                                      `[[{"id":1,"settings":{"token":"kept"}}]]`,
 		"SELECT attname, histogram_bounds FROM pg_stats WHERE tablename = 'account' AND attname = 'name'":     `[["name","{ann,bob}"]]`,

@@ -1,0 +1,53 @@
+package sqlguard
+
+var (
+	// summaries tell something about the values in their brackets, and pass none on.
+	summaries = set(`count length char_length character_length octet_length bit_length pg_column_size pg_typeof
+		num_nulls num_nonnulls exists filter over`)
+	// tests follow a value of which only true or false is left.
+	tests = set("= < > ! ~ is isnull notnull in like ilike between not")
+	// keyOperators stand before the last ">" of an operator that takes a key.
+	keyOperators = set("- # >")
+)
+
+// expression feeds a node with the names whose values tokens i to end may pass on.
+func (t *tracer) expression(i, end int, to node) {
+	for inCondition := false; i < end; i++ {
+		token, next := t.at(i), t.at(i+1)
+		switch keyword := token.keyword(); {
+		case keyword == "when" || keyword == "then":
+			inCondition = keyword == "when"
+		case keyword == "order" && next.keyword() == "by" && t.at(i-2).keyword() != "group":
+			i = t.seek(i, ")")
+		case token.isSymbol("(") && (inCondition || summaries[t.at(i-1).value]):
+			i = t.closing[i]
+		case token.isSymbol("(") && queryStarts[next.keyword()]:
+			subquery := t.query(i+1, t.closing[i])
+			for _, from := range append(subquery.columns, subquery.rows) {
+				t.feed(from, to)
+			}
+			i = t.closing[i]
+		case inCondition || t.isTested(i):
+		case t.isKey(i):
+			key := unquote(t.text[token.start:token.end])
+			t.keys = append(t.keys, key)
+			t.feed(node{name: key}, to)
+		case !token.isName() || syntaxWords[keyword] || next.isSymbol("(") || t.at(i-1).isSymbol(":"):
+		case !next.isSymbol(".") || t.at(i+2).isSymbol("*"):
+			t.feed(node{name: token.value}, to)
+		}
+	}
+}
+
+// isTested reports whether the value at i is only compared, by the operator after it or in CASE value WHEN.
+func (p *parser) isTested(i int) bool {
+	next := p.at(i + 1)
+	return (next.kind == symbol || next.keyword() != "") && tests[next.value] || p.at(i-1).keyword() == "case" && next.keyword() == "when"
+}
+
+// isKey reports whether the token at i is the key or the path in value->'key', value#>>'{path}' or value['key'].
+func (p *parser) isKey(i int) bool {
+	before := p.at(i - 1)
+	return p.at(i).kind == literal && (before.isSymbol(">") && p.at(i-2).kind == symbol && keyOperators[p.at(i-2).value] ||
+		before.isSymbol("[") && p.at(i-2).isName() && p.at(i-2).keyword() != "array")
+}
