@@ -149,7 +149,8 @@ DECLARE
       WHERE CASE WHEN words ~ ending THEN words !~ ordinary WHEN words ~ anywhere THEN words !~ detail AND words !~ ordinary END
     ), secrets AS (
       SELECT relation, attname FROM columns JOIN suspects USING (attname)
-      WHERE format_type(atttypid, NULL) !~ plain_type AND (as_number OR format_type(atttypid, NULL) !~ number_type)
+      JOIN pg_type t ON t.oid = atttypid, format_type(coalesce(nullif(typbasetype, 0), atttypid), NULL) AS base_type
+      WHERE base_type !~ plain_type AND (as_number OR base_type !~ number_type)
 
     -- The columns that each view reads; 0 is the whole row. pg_depend omits whole rows, so the stored query is read too.
     ), rules AS (
@@ -744,6 +745,20 @@ BEGIN
   -- 9. Say what was left alone.
 
   FOR item IN
+    SELECT DISTINCT relation::regclass::text AS name,
+           (SELECT string_agg(format('%s.%I', relation::regclass, name), ',') FROM unnest(secret) AS name) AS columns
+    FROM jsonb_to_recordset(named) AS n (relation oid, attname name, hidden boolean)
+    JOIN jsonb_to_recordset(closures) AS c (relation oid, reason text, secret name[]) USING (relation)
+    WHERE NOT hidden AND attname IS NULL AND reason = 'columns' AND secret <> '{}' ORDER BY 1
+  LOOP
+    report := report || format('%s is open only in part: a column that looks secret opens by its own name. For the rest, add %s.',
+                               item.name, format(option, 'open', '''' || replace(item.columns, '''', '''\''''') || ''''));
+  END LOOP;
+  IF EXISTS (SELECT FROM jsonb_to_recordset(named) AS n (attname name, hidden boolean) WHERE NOT hidden AND attname IS NOT NULL) THEN
+    report := report || 'The server shows an opened column that looks secret as [hidden], unless it is started with --show-column.'::text;
+  END IF;
+
+  FOR item IN
     SELECT nspname, nspname <> ALL (opened) AS as_it_was, oid = ANY (guarded) AS is_guarded,
            format(CASE WHEN variables ? 'flags' THEN '--open ''%I.*''' ELSE '-v ''open=%I.*''' END, nspname) AS open
     FROM pg_namespace WHERE nspname = ANY (opened || earlier) ORDER BY 1
@@ -763,7 +778,8 @@ BEGIN
     FROM pg_namespace n WHERE n.nspname = ANY (schemas) AND n.nspname <> ALL (wanted || opened)
     GROUP BY 1 ORDER BY 1
   LOOP
-    report := report || format(CASE WHEN item.readable THEN 'Other schemas where it can read: %s.'
+    report := report || format(CASE WHEN item.readable AND wanted || opened = '{}' THEN 'Schemas where it can read: %s.'
+                                    WHEN item.readable THEN 'Other schemas where it can read: %s.'
                                     ELSE 'Schemas left closed: %s. To open one, run this again with %s.' END,
                                item.names, format(option, 'schemas', 'a,b'));
   END LOOP;

@@ -42,6 +42,17 @@ func HasRole(ctx context.Context, admin *pgconn.PgConn, role string) (bool, erro
 	return len(result.Rows) > 0, result.Err
 }
 
+// CallerRoles returns the roles that a role is a member of and does not inherit from, which Script takes for callers' roles.
+func CallerRoles(ctx context.Context, admin *pgconn.PgConn, role string) (names []string, _ error) {
+	result := admin.ExecParams(ctx, `SELECT rolname FROM pg_catalog.pg_auth_members JOIN pg_catalog.pg_roles r ON r.oid = roleid
+		WHERE pg_catalog.pg_get_userbyid(member) = $1 AND NOT pg_catalog.pg_has_role(member, roleid, 'USAGE') AND rolname !~ '^pg_'`,
+		[][]byte{[]byte(role)}, nil, nil, nil).Read()
+	for _, row := range result.Rows {
+		names = append(names, string(row[0]))
+	}
+	return names, result.Err
+}
+
 func transact(ctx context.Context, admin *pgconn.PgConn, variables Variables, block string) (report string, err error) {
 	defer func() {
 		if raised, ok := errors.AsType[*pgconn.PgError](err); ok {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pgreadonly/pgreadonly/internal/connstring"
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/setup"
 )
 
@@ -85,8 +86,12 @@ func runSetup(ctx context.Context, s *settings) error {
 	if err := makeRole(ctx, admin, flags, file); err != nil {
 		return err
 	}
+	callerRoles, err := setup.CallerRoles(ctx, admin, flags.role)
+	if err != nil {
+		return err
+	}
 	roleURL := address.URLFor(login)
-	if err := checkRole(ctx, s, roleURL, file); err != nil {
+	if err := checkRole(ctx, s, roleURL, file, callerRoles); err != nil {
 		return err
 	}
 	return printClients(address.Database(), roleURL, file, flags.monitor)
@@ -128,7 +133,7 @@ func makeRole(ctx context.Context, admin *pgconn.PgConn, flags *setupFlags, file
 	return file.writeIf(password, run)
 }
 
-func checkRole(ctx context.Context, s *settings, roleURL string, file passwordFile) error {
+func checkRole(ctx context.Context, s *settings, roleURL string, file passwordFile, callerRoles []string) error {
 	if _, err := os.Stat(string(file)); errors.Is(err, os.ErrNotExist) {
 		fmt.Printf("\nThe role keeps its password, which is not stored here, so doctor was not run.\n"+
 			"Before you use the lines below, run this again with %s_PASSWORD set to it.\n", ownPrefix)
@@ -136,6 +141,11 @@ func checkRole(ctx context.Context, s *settings, roleURL string, file passwordFi
 	}
 	fmt.Printf("\nThe role's password is in %s\n\n", display.Safe(string(file)))
 	s.arguments, s.service.PasswordFile, s.service.Diagnostics = []string{roleURL}, string(file), s.setup.monitor
+	roles := source.Roles{ByCaller: map[string]string{}}
+	for _, role := range callerRoles {
+		roles.ByCaller[role] = role
+	}
+	s.service.Source.Roles = roles
 	err := runDoctor(ctx, s)
 	if errors.Is(err, errReported) {
 		return fmt.Errorf("the role is set up, but doctor fails: mend that and run this again. "+

@@ -68,6 +68,8 @@ func (s *Session) refuse(f Finding, subject subject) error {
 		kind, advice = "View ", ""
 	case len(f.Path) == 1 && (f.Hazard == Credentials || f.Hazard == Activity):
 		kind, advice = "", ""
+	case name == setConfig && s.identity.Role != "":
+		advice = "" // No flag allows it to a caller with a role.
 	case slices.Contains(subject.calls, sqlguard.Call{Name: name, Bare: true}):
 		advice = "If it is a column or a table, write it with nothing and no dot before it. " + advice
 	}

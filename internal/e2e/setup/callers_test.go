@@ -88,3 +88,11 @@ func TestServerWarnsOfEachRoleAtStart(t *testing.T) {
 	server.AwaitLog(t, "bypasses-row-security")
 	server.AwaitLog(t, named(d, "Caller role $db_ann has more than SELECT on public.item"))
 }
+
+func TestSetupAuditsALoginsCallerRolesAsSuch(t *testing.T) {
+	t.Parallel()
+	d, _ := withCaller(t)
+	d.Admin.Exec(t, named(d, "GRANT DELETE ON item TO $db_ann"))
+	newUser(t).withPassword(password).setup(t, d, d.Admin).
+		Want(t, 0, named(d, "WARN can-write-tables: Caller role $db_ann"), "Failures: 0.", "claude mcp add")
+}

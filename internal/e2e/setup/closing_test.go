@@ -102,6 +102,14 @@ func TestNoWayRoundRowSecurityIsOpened(t *testing.T) {
 	}
 }
 
+func TestADomainCountsAsItsBaseType(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, "CREATE DOMAIN grams AS int; CREATE DOMAIN digest AS text; CREATE TABLE recipe (salt grams, secret digest)")
+	apply(t, d, d.Admin)
+	readonly(d).Exec(t, "SELECT salt FROM recipe")
+	wantDenied(t, readonly(d), "SELECT secret FROM recipe")
+}
+
 func TestHideAndOpen(t *testing.T) {
 	t.Parallel()
 	d := pgtest.New(t, members, tenants, `CREATE TABLE "Odd, ""T""" ("a.b" int, c int); CREATE VIEW pay AS SELECT salary FROM member;
@@ -110,12 +118,15 @@ func TestHideAndOpen(t *testing.T) {
 		_, name, _ := strings.Cut(bad, "=")
 		wantText(t, stop(t, d, d.Admin, bad), "There is no "+name+" to ")
 	}
-	apply(t, d, d.Admin, `hide=public.member.salary, public.note,public."Odd, ""T"""."a.b",`, "open=public.member.passwordHash,app.docs,public.note.id")
+	wantText(t, apply(t, d, d.Admin, `hide=public.member.salary, public.note,public."Odd, ""T"""."a.b",`,
+		"open=public.member.passwordHash,app.docs,public.note.id"), "--show-column")
 	role := readonly(d)
 	role.Exec(t, `SELECT "passwordHash" FROM member`, "TABLE hashes", "TABLE app.docs", "SELECT id FROM note", `SELECT c FROM "Odd, ""T"""`)
 	wantDenied(t, role, "SELECT salary FROM member", "TABLE pay", "SELECT body FROM note", "TABLE notes", `TABLE "Odd, ""T"""`, "TABLE app.doc")
 
-	apply(t, d, d.Admin, "open=public.member")
+	output := apply(t, d, d.Admin, "open=public.member")
+	wantText(t, output, "public.member is open only in part", `-v open='public.member."passwordHash"'`)
+	servertest.WantNone(t, output, "Other schemas where it can read")
 	role.Exec(t, "SELECT salary FROM member")
 	wantDenied(t, role, `SELECT "passwordHash" FROM member`, "TABLE hashes", "TABLE app.docs", "SELECT body FROM note")
 }
