@@ -2,21 +2,27 @@ package sqlguard
 
 var (
 	queryStarts = set("select with values table")
-	clauseEnds  = set("select from where group having window order limit offset fetch for union intersect except")
+	clauseEnds  = set("where group having window order limit offset fetch for union intersect except")
+	// After one of beforeName, such a word is that of WITHIN GROUP, or a name that lacks its quotes: FROM order.
+	beforeName = set("within select from join")
 	// fromWords stand between the items of a FROM clause, or between an item and its alias.
 	fromWords = set("inner left right full outer cross natural lateral only with ordinality as rows from")
 )
 
 // clauseEnd returns the index of the keyword that starts the next clause, or else end.
 func (p *parser) clauseEnd(i, end int) int {
-	for ; i < end; i = p.after(i) {
-		// These two words also stand in WITHIN GROUP, IS DISTINCT FROM and ROWS FROM.
-		keyword, before := p.at(i).keyword(), p.at(i-1).keyword()
-		if clauseEnds[keyword] && before != "within" && (keyword != "from" || before != "distinct" && (before != "rows" || !p.at(i+1).isSymbol("("))) {
-			break
-		}
+	for i < end && !p.startsClause(i) {
+		i = p.after(i)
 	}
 	return i
+}
+
+func (p *parser) startsClause(i int) bool {
+	keyword, before := p.at(i).keyword(), p.at(i-1).keyword()
+	if keyword == "from" { // It also stands in IS DISTINCT FROM and ROWS FROM.
+		return before != "distinct" && (before != "rows" || !p.at(i+1).isSymbol("("))
+	}
+	return keyword == "select" || clauseEnds[keyword] && !beforeName[before] && !p.at(i-1).isSymbol(",")
 }
 
 // fromItem is a table, a function, a subquery or a join in brackets.
