@@ -3,7 +3,9 @@ package sqlguard
 var (
 	// summaries tell something about the values in their brackets, and pass none on.
 	summaries = set(`count length char_length character_length octet_length bit_length pg_column_size pg_typeof
-		num_nulls num_nonnulls exists filter over`)
+		num_nulls num_nonnulls position strpos json_object_keys jsonb_object_keys exists filter over`)
+	// rowsAsJSON give an object whose keys are a row's columns.
+	rowsAsJSON = set("to_json to_jsonb row_to_json")
 	// tests follow a value of which only true or false is left.
 	tests = set("= < > ! ~ is isnull notnull in like ilike between not")
 	// keyOperators stand before the last ">" of an operator that takes a key.
@@ -19,7 +21,7 @@ func (t *tracer) expression(i, end int, to node) {
 			inCondition = keyword == "when"
 		case keyword == "order" && next.keyword() == "by" && t.at(i-2).keyword() != "group":
 			i = t.seek(i, ")")
-		case token.isSymbol("(") && (inCondition || summaries[t.at(i-1).value]):
+		case token.isSymbol("(") && (inCondition || summaries[t.at(i-1).value] || t.picksColumn(i)):
 			i = t.closing[i]
 		case token.isSymbol("(") && queryStarts[next.keyword()]:
 			subquery := t.query(i+1, t.closing[i])
@@ -42,7 +44,16 @@ func (t *tracer) expression(i, end int, to node) {
 // isTested reports whether the value at i is only compared, by the operator after it or in CASE value WHEN.
 func (p *parser) isTested(i int) bool {
 	next := p.at(i + 1)
+	if p.spells(i+1, "<", "<") || p.spells(i+1, ">", ">") {
+		return false // A shift.
+	}
 	return (next.kind == symbol || next.keyword() != "") && tests[next.value] || p.at(i-1).keyword() == "case" && next.keyword() == "when"
+}
+
+// picksColumn reports whether the bracket at i is that of to_jsonb(row)->'key', which passes on only that column.
+func (t *tracer) picksColumn(i int) bool {
+	operator := t.after(i)
+	return rowsAsJSON[t.at(i-1).value] && t.closing[i] == i+2 && t.spells(operator, "-", ">") && (t.isKey(operator+2) || t.isKey(operator+3))
 }
 
 // isKey reports whether the token at i is the key or the path in value->'key', value#>>'{path}' or value['key'].

@@ -1,9 +1,9 @@
 package sqlguard
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Lineage says roughly which names feed which columns of a statement. It goes by name, and knows no scopes.
@@ -28,8 +28,8 @@ type node struct {
 // unnamedColumn is fed by each column that the statement leaves to PostgreSQL to name.
 var unnamedColumn = node{name: "?column?"}
 
-// madeUpName matches the names of such columns that stand nowhere in the statement's text, or only in a CAST.
-var madeUpName = regexp.MustCompile(`^(column\d+|[blr]trim|text|varchar|bpchar|bytea|jsonb?|int[248]|numeric|float[48])$`)
+// madeUpNames are those of such columns that stand nowhere in the statement's text, or only in a CAST, less any digits.
+var madeUpNames = set("column btrim ltrim rtrim text varchar bpchar bytea json jsonb int numeric float")
 
 // Lineage reads the statement's text again, so that a waiting statement holds no tokens.
 func (s Statement) Lineage() *Lineage {
@@ -126,7 +126,7 @@ func (t Trace) Output(place int, name string) Reach {
 	if place < len(t.outputs) {
 		return t.reach[t.outputs[place]]
 	}
-	if madeUpName.MatchString(name) {
+	if madeUpNames[strings.TrimRight(name, "0123456789")] {
 		return max(t.Named(name), t.reach[unnamedColumn])
 	}
 	return t.Named(name)

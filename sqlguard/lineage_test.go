@@ -25,6 +25,7 @@ func TestLineageFollowsAColumn(t *testing.T) {
 		"SELECT json_agg(t) FROM (SELECT f.* FROM film f, staff) t":                                                   "json_agg:-",
 		"SELECT key, value FROM staff, LATERAL jsonb_each_text(to_jsonb(staff))":                                      "key:- value:row",
 		"SELECT x FROM staff, unnest(ARRAY[password]) AS x":                                                           "x:value",
+		"SELECT name, z FROM staff, JSON_TABLE(password, '$' COLUMNS (z text PATH '$.a')) j":                          "name:- z:value",
 		"SELECT name FROM staff name": "name:-",
 	} {
 		statement, err := Check(sql)

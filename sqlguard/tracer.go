@@ -208,12 +208,13 @@ func (t *tracer) fromItem(item fromItem) *relation {
 		if t.feed(t.rangeNamed(name), r.rows); item.bracket == 0 {
 			break
 		}
-		// A function's column is named for the function or its alias, or is the value of a key.
+		// A function's column is named for the function or its alias, is the value of a key, or follows COLUMNS as in JSON_TABLE.
 		result := t.newNode(false)
 		t.expression(start, end, result)
 		t.feed(result, r.rows)
-		t.feed(result, node{name: name})
-		t.feed(result, node{name: "value"})
+		for _, column := range append(t.tokens[t.seek(start, "columns"):end].names(), name, "value") {
+			t.feed(result, node{name: column})
+		}
 		if item.alias > 0 {
 			t.define(result, item.alias)
 		}

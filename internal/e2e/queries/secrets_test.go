@@ -36,7 +36,7 @@ func TestNoWayOfSelectingASecretColumnShowsIt(t *testing.T) {
 		"SELECT v.* FROM device, LATERAL (VALUES (api_key)) v":                                    `[["[hidden]"]]`,
 		"SELECT * FROM (SELECT id, trim(api_key), CAST(api_key || '' AS varchar) FROM device) t":  `[[1,"[hidden]","[hidden]"]]`,
 		"SELECT * FROM (SELECT name FROM account WHERE false UNION SELECT api_key FROM device) t": `[["[hidden]"]]`,
-		"SELECT max(ssn::float8) FROM account":                                                    `[["[hidden]"]]`,
+		"SELECT max(ssn::float8), max(ssn >> 0) FROM account":                                     `[["[hidden]","[hidden]"]]`,
 		"SELECT settings ->> 'token' AS token FROM device":                                        `[["[hidden]"]]`,
 	} {
 		reply := client.SQL(t, sql)
@@ -60,17 +60,18 @@ func TestWhatOnlyTellsAboutASecretColumnShows(t *testing.T) {
 	t.Parallel()
 	client := servertest.With(pgtest.New(t, accounts).Reader.URL).HTTP(t)
 	for sql, rows := range map[string]string{
-		"SELECT count(api_key) AS api_key, max(length(api_key)), bool_or(api_key = '') FROM account":          `[[1,6,false]]`,
-		"SELECT name, CASE WHEN api_key IS NULL THEN 'none' ELSE 'set' END FROM account WHERE api_key > ''":   `[["ann","set"]]`,
-		"SELECT token, count(*) AS pin FROM regexp_split_to_table('a a', ' ') token GROUP BY 1":               `[["a",2]]`,
-		"SELECT unnest(string_to_array(name, ' ')) AS token FROM account WHERE id = 1":                        `[["ann"]]`,
-		"SELECT sum((ssn > 0)::int), min(CASE api_key WHEN '' THEN 'none' ELSE 'set' END) FROM account":       `[[2,"set"]]`,
-		"SELECT json_build_object('live', api_key LIKE 'S%') FROM device":                                     `[[{"live":true}]]`,
-		"SELECT to_jsonb(d) - 'api_key' - 'settings' FROM device d":                                           `[[{"id":1}]]`,
-		"SELECT name AS password FROM account WHERE id = 1":                                                   `[["ann"]]`,
-		"SELECT row_to_json(t) FROM (SELECT id, settings FROM device) t":                                      `[[{"id":1,"settings":{"token":"kept"}}]]`,
-		"SELECT attname, histogram_bounds FROM pg_stats WHERE tablename = 'account' AND attname = 'name'":     `[["name","{ann,bob}"]]`,
-		"SELECT string_agg(name, ',' ORDER BY api_key) FILTER (WHERE ssn > 0) FROM account WHERE id IN (1,2)": `[["ann,bob"]]`,
+		"SELECT count(api_key) AS api_key, max(length(api_key)), bool_or(api_key = '') FROM account":                 `[[1,6,false]]`,
+		"SELECT name, CASE WHEN api_key IS NULL THEN 'none' ELSE 'set' END FROM account WHERE api_key > ''":          `[["ann","set"]]`,
+		"SELECT token, count(*) AS pin FROM regexp_split_to_table('a a', ' ') token GROUP BY 1":                      `[["a",2]]`,
+		"SELECT unnest(string_to_array(name, ' ')) AS token FROM account WHERE id = 1":                               `[["ann"]]`,
+		"SELECT sum((ssn > 0)::int), min(CASE api_key WHEN '' THEN 'none' ELSE 'set' END) FROM account":              `[[2,"set"]]`,
+		"SELECT json_build_object('live', api_key LIKE 'S%') FROM device":                                            `[[{"live":true}]]`,
+		"SELECT to_jsonb(d) - 'api_key' - 'settings' FROM device d":                                                  `[[{"id":1}]]`,
+		"SELECT to_jsonb(a) -> 'name', to_jsonb(a) ->> 'name', position('C' IN api_key) FROM account a WHERE id = 1": `[["ann","ann",3]]`,
+		"SELECT name AS password FROM account WHERE id = 1":                                                          `[["ann"]]`,
+		"SELECT row_to_json(t) FROM (SELECT id, settings FROM device) t":                                             `[[{"id":1,"settings":{"token":"kept"}}]]`,
+		"SELECT attname, histogram_bounds FROM pg_stats WHERE tablename = 'account' AND attname = 'name'":            `[["name","{ann,bob}"]]`,
+		"SELECT string_agg(name, ',' ORDER BY api_key) FILTER (WHERE ssn > 0) FROM account WHERE id IN (1,2)":        `[["ann,bob"]]`,
 	} {
 		reply := client.SQL(t, sql)
 		reply.WantRows(t, rows)
