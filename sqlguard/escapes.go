@@ -3,13 +3,18 @@ package sqlguard
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
 	// swallowedSQL finds a written-out line break in a line comment, and after it what could continue a statement.
-	swallowedSQL = regexp.MustCompile(`(?i)--.*\\[nr](\s|\\[nrt])*([-+*/<>=|:,()'"]|(\S.*\W)?` + continuations + `\b)`)
+	swallowedSQL = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)--.*\\[nr](\s|\\[nrt])*([-+*/<>=|:,()'"]|(\S.*\W)?` + continuations + `\b)`)
+	})
 	// swallowedClause is for text that also has real line breaks, where a comment may well be about the escape itself.
-	swallowedClause = regexp.MustCompile(`--.*\\[nr]((?i:` + continuations + `)|(\s|\\[nrt])*` + strings.ToUpper(continuations) + `)\b`)
+	swallowedClause = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`--.*\\[nr]((?i:` + continuations + `)|(\s|\\[nrt])*` + strings.ToUpper(continuations) + `)\b`)
+	})
 )
 
 const continuations = `(select|from|where|and|or|join|left|right|inner|full|cross|on|using|group|having|order|limit|offset|fetch|` +
@@ -31,7 +36,7 @@ func (p *parser) checkEscapedBreaks() *Refusal {
 		if i == len(p.tokens) {
 			t.start = len(p.text)
 		}
-		if pattern.MatchString(p.text[end:t.start]) {
+		if pattern().MatchString(p.text[end:t.start]) {
 			return refuse("Refused: %s, so the -- comment before it would swallow the SQL that follows. Send real line breaks, or leave the comment out.", problem)
 		}
 		if next := p.at(i + 1); i > 0 && t.isSymbol(`\`) && next.start == t.end && next.kind == word && strings.ContainsAny(next.value[:1], "nrt") {

@@ -4,19 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/display"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 // clientMaxBytes fits the 25,000 tokens that Claude Code allows a result, at the two bytes a token of numbers and IDs.
 const clientMaxBytes = "50000"
 
 var (
-	notInServerName = regexp.MustCompile(`[^\w-]+`)
-	plainWord       = regexp.MustCompile(`^[\w@+:,./-]+$`)
+	notInServerName = lazy.Regexp(`[^\w-]+`)
+	plainWord       = lazy.Regexp(`^[\w@+:,./-]+$`)
 )
 
 // printClients prints what a stdio client needs to run this same binary as the role.
@@ -30,7 +30,7 @@ func printClients(database, roleURL string, file passwordFile, diagnostics bool)
 		args = append(args, "--diagnostics")
 	}
 	args = append(args, roleURL)
-	name := "postgres-" + notInServerName.ReplaceAllString(database, "-")
+	name := "postgres-" + notInServerName().ReplaceAllString(database, "-")
 
 	words := []string{shellWord(program)}
 	for _, arg := range args {
@@ -50,7 +50,7 @@ func printClients(database, roleURL string, file passwordFile, diagnostics bool)
 
 func shellWord(word string) string {
 	switch {
-	case plainWord.MatchString(word):
+	case plainWord().MatchString(word):
 		return word
 	case runtime.GOOS == "windows": // Neither a path nor a URL holds a double quote.
 		return `"` + word + `"`

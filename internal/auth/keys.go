@@ -1,24 +1,19 @@
 package auth
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/pgreadonly/pgreadonly/internal/textfile"
 )
 
 const minKeyLength = 16
-
-var (
-	lineEnd = regexp.MustCompile(`\r\n?|\n`)
-	// Were any name allowed, an entry that was struck out with // or ; would still be accepted.
-	nameStart = regexp.MustCompile(`^[\pL\pN]`)
-)
 
 // A Key is a shared secret that authenticates its holder. Name stands for it in logs.
 type Key struct{ Name, Secret string }
@@ -26,13 +21,13 @@ type Key struct{ Name, Secret string }
 // ParseKeys reads name:key entries separated by commas or line ends, skipping lines that start with #.
 // Errors give origin and the entry's position. They quote nothing, as in a mistyped entry any part may be the secret.
 func ParseKeys(origin string, content []byte) ([]Key, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	text, err := textfile.Read(bytes.NewReader(content))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	var keys []Key
 	var ring keyring
-	for i, line := range lineEnd.Split(string(text), -1) {
+	for i, line := range strings.Split(strings.ToValidUTF8(text, "\uFFFD"), "\n") {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
@@ -63,10 +58,10 @@ type hashedKey struct {
 }
 
 func (k *keyring) add(key Key) error {
-	switch {
+	switch first, _ := utf8.DecodeRuneInString(key.Name); {
 	case key.Name == "" || key.Secret == "":
 		return errors.New("a name or a key is missing; write name:key")
-	case !nameStart.MatchString(key.Name):
+	case !unicode.In(first, unicode.Letter, unicode.Number): // Else an entry struck out with // or ; would still be accepted.
 		return errors.New("the name must start with a letter or a digit; a comment needs a line of its own that starts with #")
 	case strings.Trim(key.Secret, `"'`) != key.Secret:
 		return errors.New("the key is in quotes; remove them")

@@ -12,10 +12,9 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/pgreadonly/pgreadonly/internal/cluster"
+	"github.com/pgreadonly/pgreadonly/internal/textfile"
 	"github.com/pgreadonly/pgreadonly/setup"
 )
 
@@ -96,5 +95,5 @@ func (d *Database) load(ctx context.Context, dump string) error {
 		return fmt.Errorf("--load: %w", err)
 	}
 	defer file.Close()
-	return d.run(ctx, dump, transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	return d.run(ctx, dump, textfile.NewReader(file))
 }

@@ -4,16 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 )
 
 const endMark = "pgreadonly_ends_in"
 
 var (
-	psqlError = regexp.MustCompile(`(?m)^psql:.*?(ERROR|FATAL|error): .*$`)
+	psqlError = lazy.Regexp(`(?m)^psql:.*?(ERROR|FATAL|error): .*$`)
 	// A dump from elsewhere names that server's roles and settings. Its tables and rows load without them.
-	foreignToThisServer = regexp.MustCompile(`ERROR:  (role ".*" (does not exist|already exists)|unrecognized configuration parameter)`)
+	foreignToThisServer = lazy.Regexp(`ERROR:  (role ".*" (does not exist|already exists)|unrecognized configuration parameter)`)
 )
 
 // run feeds a script to psql as the superuser. If the script connects to another database, the demo follows it.
@@ -26,8 +27,8 @@ func (d *Database) run(ctx context.Context, name string, script io.Reader) error
 	psql.Env = append(psql.Env, "LC_ALL=C", "LANGUAGE=C")
 	psql.Stdin, psql.Stderr = io.MultiReader(script, strings.NewReader("\n\\echo "+endMark+" :DBNAME\n")), &messages
 	output, err := psql.Output()
-	for _, message := range psqlError.FindAllString(messages.String(), -1) {
-		if !foreignToThisServer.MatchString(message) {
+	for _, message := range psqlError().FindAllString(messages.String(), -1) {
+		if !foreignToThisServer().MatchString(message) {
 			return fmt.Errorf("loading %s: line %.500s", name, strings.TrimPrefix(message, "psql:<stdin>:"))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // terms holds the setup script's list by heading. The heading "number" gathers the terms marked with #.
-var terms = func() map[string][]string {
+var terms = sync.OnceValue(func() map[string][]string {
 	terms := map[string][]string{}
 	for line := range strings.Lines(setup.Part("secret_names")) {
 		heading, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
@@ -22,14 +22,14 @@ var terms = func() map[string][]string {
 		}
 	}
 	return terms
-}()
+})
 
 // patterns match names as words spells them. The script builds the same ones in SQL.
 type patterns struct{ anywhere, detail, ending, number, ordinary *regexp.Regexp }
 
 var compiled = sync.OnceValue(func() patterns {
 	compile := func(pattern string) *regexp.Regexp {
-		for heading, list := range terms {
+		for heading, list := range terms() {
 			pattern = strings.ReplaceAll(pattern, "<"+heading+">", "(?:"+strings.ReplaceAll(strings.Join(list, "|"), "_", "_?")+")")
 		}
 		return regexp.MustCompile(pattern)
@@ -44,20 +44,22 @@ var compiled = sync.OnceValue(func() patterns {
 })
 
 // stems holds the terms that can make a name secret by their first two bytes, without their inner underscores.
-var stems = func() (stems [32][32][]string) {
+var stems = sync.OnceValue(func() *[32][32][]string {
+	var stems [32][32][]string
 	for heading, start := range map[string]string{"anywhere": "", "ending": "", "word": "_", "alone": "_"} {
-		for _, term := range terms[heading] {
+		for _, term := range terms()[heading] {
 			stem := start + strings.ReplaceAll(term, "_", "")
 			stems[stem[0]%32][stem[1]%32] = append(stems[stem[0]%32][stem[1]%32], stem[2:])
 		}
 	}
-	return stems
-}()
+	return &stems
+})
 
 // hasStem spares nearly every ordinary name the regular expressions.
 func hasStem(name []byte) bool {
+	byStart := stems()
 	for i := 2; i < len(name); i++ {
-		for _, stem := range stems[name[i-2]%32][name[i-1]%32] {
+		for _, stem := range byStart[name[i-2]%32][name[i-1]%32] {
 			if startsWith(name[i:], stem) {
 				return true
 			}

@@ -21,9 +21,9 @@ func Looks(column, typeName string) bool {
 	base, _, _ := strings.Cut(typeName, "(")
 	firstWord, _, _ := strings.Cut(strings.TrimSuffix(base, "[]"), " ")
 	switch {
-	case slices.Contains(terms["plain_type"], firstWord):
+	case slices.Contains(terms()["plain_type"], firstWord):
 		return false
-	case slices.Contains(terms["number_type"], firstWord) && !match.number.MatchString(name):
+	case slices.Contains(terms()["number_type"], firstWord) && !match.number.MatchString(name):
 		return false
 	}
 	return (match.ending.MatchString(name) || match.anywhere.MatchString(name) && !match.detail.MatchString(name)) &&

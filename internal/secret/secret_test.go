@@ -39,7 +39,7 @@ func TestFilterShowsTheNamedColumns(t *testing.T) {
 }
 
 func TestPrefilterPassesEveryNameThatCouldMatch(t *testing.T) {
-	all := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(terms))...)))
+	all := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(terms()))...)))
 	random, match := rand.New(rand.NewPCG(3, 4)), compiled()
 	for range 10_000 {
 		var name strings.Builder
