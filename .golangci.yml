@@ -36,7 +36,7 @@ linters:
             - $gostd
         # Shared logic has a leaf package, so that no import rule makes anyone write it twice.
         leaves:
-          files: ["**/internal/param/*.go", "**/internal/jsonstring/*.go", "**/internal/plan/*.go", "**/internal/schema/*.go", "**/internal/auth/authconfig/*.go", "!$test"]
+          files: ["**/internal/param/*.go", "**/internal/lazy/*.go", "**/internal/jsonstring/*.go", "**/internal/plan/*.go", "**/internal/schema/*.go", "**/internal/auth/authconfig/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -66,6 +66,8 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/textfile
+            - github.com/pgreadonly/pgreadonly/internal/lazy
             - github.com/jackc/pgx/v5
             - golang.org/x/sync
             - golang.org/x/text
@@ -87,6 +89,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/lazy
             - github.com/pgreadonly/pgreadonly/internal/db
             - github.com/pgreadonly/pgreadonly/internal/joins
             - github.com/pgreadonly/pgreadonly/internal/nearest
@@ -121,6 +124,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/lazy
             - github.com/pgreadonly/pgreadonly/internal/auth
             - github.com/pgreadonly/pgreadonly/internal/catalog
             - github.com/pgreadonly/pgreadonly/internal/db
@@ -157,6 +161,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/textfile
             - github.com/pgreadonly/pgreadonly/internal/auth/authconfig
             - github.com/coreos/go-oidc/v3
             - github.com/go-jose/go-jose/v4
@@ -167,6 +172,8 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/pgreadonly/pgreadonly/internal/textfile
+            - github.com/pgreadonly/pgreadonly/internal/lazy
             - github.com/pgreadonly/pgreadonly/internal/auth/authconfig
             - github.com/pgreadonly/pgreadonly/internal/connstring
             - github.com/pgreadonly/pgreadonly/internal/param

@@ -28,7 +28,6 @@ type connState struct {
 	direct bool
 	// These are the role's own, or 0.
 	statementTimeout, lockTimeout time.Duration
-	used                          bool
 	// prepared maps our own SQL to its statement name.
 	prepared map[string]string
 	// named counts the statement names given out.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// openingTimeout is how long a connection that has lain idle gets to answer BEGIN. A firewall may have dropped it.
+	// openingTimeout is how long a connection gets to answer BEGIN. A firewall may have dropped it while it lay idle.
 	openingTimeout = 1500 * time.Millisecond
 	// cancelGrace is how long a backend gets to act on a cancel request before its connection is dropped.
 	cancelGrace = 500 * time.Millisecond
@@ -37,6 +37,8 @@ type connection struct {
 	silence, slow *time.Timer
 	// pid is the backend's, once it has answered the opening. A pooler announces another.
 	pid uint32
+	// mayRetry means that another connection can be tried, so this one gets only openingTimeout to answer.
+	mayRetry bool
 	// stale means that the connection proved unusable before any of the caller's SQL could start.
 	stale bool
 	// lost means that the connection broke or that the server ended it.
@@ -57,11 +59,10 @@ func (c *connection) run(ctx context.Context, steps []step, closing int) (err er
 	defer c.interrupt(nil)
 	c.done = ctx.Done()
 	defer time.AfterFunc(c.timeout+answerGrace, func() { c.interrupt(nil) }).Stop()
-	if c.state.used {
+	if c.mayRetry {
 		c.silence = time.AfterFunc(openingTimeout, func() { _ = c.pg.Conn().Close() })
 		defer c.silence.Stop()
 	}
-	c.state.used = true
 	clean := false
 	wasCancelled := c.cancelWhenDone(ctx)
 	defer func() {

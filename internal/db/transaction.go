@@ -47,6 +47,7 @@ func (s *Session) transact(ctx context.Context, steps ...step) error {
 			return err
 		}
 		conn, started := s.newConnection(pooled), time.Now()
+		conn.mayRetry = !retried
 		all := append(s.opening(conn), steps...)
 		err = conn.run(ctx, append(all, s.closing(steps)...), len(all))
 		if conn.unstopped && !s.unwatched {
@@ -71,6 +72,9 @@ func isTooLarge(err error) bool {
 	return tooLarge
 }
 
+const unstoppable = "the database did not answer the request to stop it. It may be inside a function that cannot be " +
+	"interrupted, and holds a connection until it ends. Do not repeat it: give it less data."
+
 // explain words a transaction's failure for the caller.
 func (c *connection) explain(ctx context.Context, err error, elapsed time.Duration) error {
 	if _, explained := errors.AsType[*Error](err); explained {
@@ -83,6 +87,8 @@ func (c *connection) explain(ctx context.Context, err error, elapsed time.Durati
 		return ErrCancelled
 	case isTooLarge(err):
 		return failf(TooLarge, "A row is larger than the limit of %d MiB. Select fewer columns, or shorten long values with left(column::text, 1000).", maxWireRow>>20)
+	case interrupted && c.gaveWay && c.unstopped:
+		return failf(GaveWay, "This statement is blocking another session, which waits for a lock on what it reads, and %s", unstoppable)
 	case interrupted && c.gaveWay:
 		return failf(GaveWay, "Stopped after %v: this statement was blocking another session, which waited for a lock on what it reads, "+
 			"as a schema change does. It gave way so as not to hold up the application. Run it again later, or make it quicker.", elapsed.Round(100*time.Millisecond))
@@ -110,8 +116,7 @@ func (c *connection) timeoutFailure(reported *pgconn.PgError) error {
 		return &Error{Kind: Timeout, Reported: true, Message: fmt.Sprintf("Timeout: the statement passed the limit of %v and was stopped: %s (SQLSTATE %s). "+
 			"Filter on indexed columns, or read fewer rows (TABLESAMPLE, a narrower range).", c.timeout, reported.Message, reported.Code)}
 	case c.unstopped:
-		return failf(Timeout, "Timeout: the statement passed the limit of %v, and the database did not answer the request to stop it. "+
-			"It may be inside a function that cannot be interrupted, and holds a connection until it ends. Do not repeat it: give it less data.", c.timeout)
+		return failf(Timeout, "Timeout: the statement passed the limit of %v, and %s", c.timeout, unstoppable)
 	}
 	return failf(Timeout, "Timeout: the database did not answer within the limit of %v, and the connection was dropped. Try again.", c.timeout)
 }

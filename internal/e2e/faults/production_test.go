@@ -64,15 +64,32 @@ func TestACallWaitsBrieflyForALockAndNamesIt(t *testing.T) {
 	}
 }
 
+// stubborn swallows cancels until the gate opens, as a function does that never checks for them.
+const stubborn = `CREATE FUNCTION stubborn() RETURNS void LANGUAGE plpgsql AS $$
+	BEGIN
+		LOOP
+			BEGIN PERFORM pass_gate(); RETURN; EXCEPTION WHEN query_canceled THEN END;
+		END LOOP;
+	END $$`
+
+func TestABackendThatCannotGiveWayIsNotToBeRunAgain(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, films, gate, stubborn)
+	reply := inBackground(t.Context(), connected(t, d.Reader.URL, noTimeout), "SELECT stubborn() FROM film")
+	awaitWaiting(t, d, 1)
+	truncated := make(chan error)
+	go func() {
+		_, err := d.Owner.Try("TRUNCATE film")
+		truncated <- err
+	}()
+	reply().WantError(t, "blocking another session", "Do not repeat it")
+	openGate(t, d)
+	servertest.Check(t, <-truncated)
+}
+
 func TestABackendThatCannotBeStoppedKeepsItsSlot(t *testing.T) {
 	t.Parallel()
-	// Cancels are swallowed until the gate opens, as in a function that never checks for them.
-	d := pgtest.New(t, gate, `CREATE FUNCTION stubborn() RETURNS void LANGUAGE plpgsql AS $$
-		BEGIN
-			LOOP
-				BEGIN PERFORM pass_gate(); RETURN; EXCEPTION WHEN query_canceled THEN END;
-			END LOOP;
-		END $$`)
+	d := pgtest.New(t, gate, stubborn)
 	c := connected(t, d.Reader.URL, "--timeout=500ms", "--pool-size=1")
 	reply := c.SQL(t, "SELECT stubborn()")
 	reply.WantError(t, "Timeout", "holds a connection until it ends")
