@@ -89,10 +89,11 @@ func (s *Session) Fetch(ctx context.Context, reads ...Read) error {
 }
 
 // FetchQualified is Fetch for reads on the catalog, with only pg_catalog on the search path throughout, so that every
-// name prints with its schema.
+// name prints with its schema. It is for reads that run once, so none is kept for the clean-up to look through.
 func (s *Session) FetchQualified(ctx context.Context, reads ...Read) error {
 	steps := []step{planOnce, pinPath}
 	for _, read := range reads {
+		read.reuse = false
 		steps = append(steps, read.step)
 	}
 	return s.transact(ctx, steps...)
