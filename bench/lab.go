@@ -42,7 +42,7 @@ func openLab(ctx context.Context, o options) (*lab, error) {
 	l := &lab{options: o, readerPassword: rand.Text(), loaded: map[string]error{}, versions: map[string]string{}, loadAtStart: loadAverage()}
 	// These make loading quick and keep background work out of the timings. None changes how a query runs.
 	l.Cluster, err = cluster.Launch(ctx, binaries, "autovacuum=off", "wal_level=minimal", "max_wal_senders=0", "full_page_writes=off",
-		"max_locks_per_transaction=256")
+		"max_locks_per_transaction=1024")
 	if err != nil {
 		return nil, err
 	}
