@@ -52,19 +52,19 @@ func TestTokensAgreeWithTheScanner(t *testing.T) {
 }
 
 func compareRedaction(t *testing.T, text string, tokens []token) {
-	var redacted string
+	var redacted strings.Builder
 	for i, token := range tokens {
 		if i > 0 && token.start > tokens[i-1].end {
-			redacted += " "
+			redacted.WriteString(" ")
 		}
 		if token.isLiteral() {
-			redacted += "?"
+			redacted.WriteString("?")
 		} else {
-			redacted += text[token.start:token.end]
+			redacted.WriteString(text[token.start:token.end])
 		}
 	}
-	if got := sqlguard.Redact(text); got != redacted {
-		t.Fatalf("Redact(%q) = %q, want %q", text, got, redacted)
+	if got := sqlguard.Redact(text); got != redacted.String() {
+		t.Fatalf("Redact(%q) = %q, want %q", text, got, redacted.String())
 	}
 }
 
