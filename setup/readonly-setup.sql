@@ -79,10 +79,12 @@ DECLARE
     ending: user_pass admin_pass root_pass login_pass account_pass db_pass sql_pass smtp_pass mail_pass ftp_pass proxy_pass wifi_pass
     ending: access_key auth_key signing_key encryption_key decryption_key crypto_key master_key session_key ssh_key shared_key
     ending: hmac_key license_key licence_key recovery_key reset_key activation_key service_account_key service_role_key
-    ending: hashed_pass encrypted_pass app_key consumer_key deploy_key aes_key
+    ending: hashed_pass encrypted_pass user_pw admin_pw app_key consumer_key deploy_key aes_key fernet_key openai_key stripe_key
     ending: totp_key totp_seed otp_key otp_seed mfa_key seed_phrase recovery_phrase security_answer secret_answer
     ending: remember_digest reset_digest activation_digest key_hash key_digest hashed_key encrypted_key
-    ending: connection_string connection_uri database_url authorization_header auth_header session_cookie auth_cookie
+    ending: connection_string connection_uri conn_string conn_str database_url database_uri db_url db_uri sqlalchemy_uri
+    ending: authentication_string authorization_header auth_header session_cookie auth_cookie code_verifier
+    ending: most_common_vals most_common_elems histogram_bounds
     ending: #backup_code #backup_codes #recovery_code #recovery_codes #reset_code #verification_code #security_code #secret_code
     ending: #mfa_code #two_factor_code #card_pin #user_pin
     ending: #credit_card #debit_card #card_num #card_no #card_nbr #card_nr #card_pan #cvv #cvc #card_verification
@@ -94,13 +96,13 @@ DECLARE
     word: #pin #otp totp pw salt jwt psk dsn senha creds #cc_number #cc_num #cc_no #ccn #itin ni_number nino nric #cpf #dni curp #bsn
     alone: pass tokens #pan #sin #tin mnemonic cookie cookies authorization
     form: hash hashed digest salt salted enc encrypted crypt crypted cipher ciphertext plain plaintext clear cleartext raw text
-    form: value val string str data json blob bytes hex base b md sha bcrypt pem code key number num no nbr nr full old new v
+    form: value val string str data json blob bytes hex base b md sha bcrypt pem code key number num no nbr nr full old new current v fa
     detail: id uuid at on by date time timestamp ts count length len type kind name label description status state version
     detail: changed change updated modified created set sent used last expires expiry expiration expired age ttl lifetime valid
     detail: required enabled verified policy rule strength attempt algorithm algo method format scheme scope prefix less
-    detail: reset_at reset_date reset_required url path file country issuer masked flag min max fingerprint
+    detail: reset_at reset_date reset_required url path file country issuer owner masked flag min max fingerprint
     question: has is needs requires uses
-    except: page_token first_token per_token change_password top_secret trade_secret assn map_pin
+    except: page_token first_token per_token base_token quote_token change_password top_secret trade_secret assn map_pin
     except: public_key_hash cache_key_hash
     number_type: smallint integer bigint numeric
     plain_type: boolean bit date time timestamp interval real double money oid inet cidr point

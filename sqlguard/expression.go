@@ -10,11 +10,14 @@ var (
 	tests = set("= < > ! ~ is isnull notnull in like ilike between not")
 	// keyOperators stand before the last ">" of an operator that takes a key.
 	keyOperators = set("- # >")
+	// pathFunctions take a document, and then keys or a path.
+	pathFunctions = set(`json_extract_path json_extract_path_text jsonb_extract_path jsonb_extract_path_text
+		jsonb_path_query jsonb_path_query_array jsonb_path_query_first json_query json_value`)
 )
 
 // expression feeds a node with the names whose values tokens i to end may pass on.
 func (t *tracer) expression(i, end int, to node) {
-	for inCondition := false; i < end; i++ {
+	for inCondition, keysEnd := false, 0; i < end; i++ {
 		token, next := t.at(i), t.at(i+1)
 		switch keyword := token.keyword(); {
 		case keyword == "when" || keyword == "then":
@@ -30,7 +33,13 @@ func (t *tracer) expression(i, end int, to node) {
 			}
 			i = t.closing[i]
 		case inCondition || t.isTested(i):
-		case t.isKey(i):
+		case token.isSymbol("(") && pathFunctions[t.at(i-1).value]:
+			keysEnd = max(keysEnd, t.closing[i])
+		case keyword == "array" && t.takesKey(i-1):
+			for keysEnd = max(keysEnd, i); keysEnd < end && !t.at(keysEnd).isSymbol("]"); {
+				keysEnd++
+			}
+		case t.isKey(i) || i < keysEnd && token.kind == literal:
 			key := unquote(t.text[token.start:token.end])
 			t.keys = append(t.keys, key)
 			t.feed(node{name: key}, to)
@@ -58,7 +67,10 @@ func (t *tracer) picksColumn(i int) bool {
 
 // isKey reports whether the token at i is the key or the path in value->'key', value#>>'{path}' or value['key'].
 func (p *parser) isKey(i int) bool {
-	before := p.at(i - 1)
-	return p.at(i).kind == literal && (before.isSymbol(">") && p.at(i-2).kind == symbol && keyOperators[p.at(i-2).value] ||
-		before.isSymbol("[") && p.at(i-2).isName() && p.at(i-2).keyword() != "array")
+	return p.at(i).kind == literal && (p.takesKey(i-1) || p.at(i-1).isSymbol("[") && p.at(i-2).isName() && p.at(i-2).keyword() != "array")
+}
+
+// takesKey reports whether the token at i ends an operator that a key follows.
+func (p *parser) takesKey(i int) bool {
+	return p.at(i).isSymbol(">") && p.at(i-1).kind == symbol && keyOperators[p.at(i-1).value]
 }

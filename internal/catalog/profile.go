@@ -102,11 +102,7 @@ func (r *profileRead) result() *Profile {
 	return p
 }
 
-// holdsSecret reports whether text is a JSON document, or the start of one, with a key that looks secret.
-func holdsSecret(text string) bool {
-	_, masked := db.MaskKeys([]byte(text), db.IsSecretKey)
-	return masked
-}
+func holdsSecret(text string) bool { return db.HoldsKey([]byte(text), db.IsSecretKey) }
 
 // trimmed drops the counts that would say little, and the values that would say too much.
 func (c *ColumnProfile) trimmed(column ReadableColumn) *ColumnProfile {

@@ -36,7 +36,7 @@ type storedColumn struct {
 
 func newHiding(filter secret.Filter, statement sqlguard.Statement, names []string) *hiding {
 	h := &hiding{filter: filter, names: names, lineage: statement.Lineage()}
-	looksSecret := func(name string) bool { return secret.Looks(name, "text") || statisticsValues[name] }
+	looksSecret := func(name string) bool { return secret.Looks(name, "text") }
 	h.readsColumns = h.lineage.ReadsUnnamedColumns() || slices.ContainsFunc(names, looksSecret) || slices.ContainsFunc(h.lineage.Keys(), looksSecret) ||
 		slices.ContainsFunc(filter.Shown, func(name []string) bool { return len(name) > 1 })
 	return h
@@ -72,14 +72,13 @@ func (h *hiding) follow() {
 }
 
 // statisticsValues are the columns of pg_stats and its kin that hold values of the column which a row is about.
+// They look secret, and show only where the row is about an ordinary column.
 var statisticsValues = map[string]bool{"most_common_vals": true, "histogram_bounds": true, "most_common_elems": true}
 
 // credentialColumns are those of the closed catalogs whose names do not give them away.
 var credentialColumns = map[string]bool{"umoptions": true, "subconninfo": true}
 
-func (h *hiding) hides(c storedColumn) bool {
-	return h.filter.Hides(c.Schema, c.Table, c.Name, c.Type) || c.Schema == "pg_catalog" && statisticsValues[c.Name]
-}
+func (h *hiding) hides(c storedColumn) bool { return h.filter.Hides(c.Schema, c.Table, c.Name, c.Type) }
 
 // substitute returns nil for a column that shows as it is.
 func (h *hiding) substitute(place int, fields []pgconn.FieldDescription, t *Type) substitute {
@@ -110,7 +109,7 @@ func canHold(t *Type, c storedColumn) bool {
 	if t.form == floatForm || typeName == "money" {
 		typeName = "numeric" // No secret is stored so, but a number may be cast so.
 	}
-	return secret.Looks(c.Name, typeName) || statisticsValues[c.Name] && t.form != booleanForm && t.form != decimalForm
+	return secret.Looks(c.Name, typeName)
 }
 
 func hideIf(condition bool) substitute {

@@ -56,13 +56,25 @@ func hide(value []byte, _ [][]byte) ([]byte, replacement) {
 
 // sampleSubstitute also looks into JSON, which applications often keep in a text column.
 func sampleSubstitute(filter secret.Filter, t *Type, isHidden bool) substitute {
+	hides := func(key string, value []byte) bool {
+		return IsSecretKey(key, value) && filter.Hides("", "", key, "text")
+	}
 	switch {
 	case isHidden:
 		return func([]byte, [][]byte) ([]byte, replacement) { return hide([]byte{}, nil) }
-	case t.form == documentForm || t.baseName() == "text" || t.baseName() == "character varying":
-		return maskSubstitute(func(key string, value []byte) bool {
-			return IsSecretKey(key, value) && filter.Hides("", "", key, "text")
-		})
+	case t.mayHoldJSON():
+		return maskSubstitute(hides)
+	case t.element != nil && t.element.mayHoldJSON() || t.bareName() == "hstore":
+		return func(value []byte, row [][]byte) ([]byte, replacement) {
+			if HoldsKey(value, hides) {
+				return hide(value, row)
+			}
+			return nil, kept
+		}
 	}
 	return nil
+}
+
+func (t *Type) mayHoldJSON() bool {
+	return t.form == documentForm || t.baseName() == "text" || t.baseName() == "character varying"
 }

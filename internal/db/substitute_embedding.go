@@ -3,7 +3,6 @@ package db
 import (
 	"bytes"
 	"fmt"
-	"strings"
 )
 
 const (
@@ -15,7 +14,7 @@ const (
 
 func embeddingSubstitute(t *Type, stored bool) substitute {
 	least := minEmbedding
-	switch name := t.baseName(); name[strings.LastIndexByte(name, '.')+1:] {
+	switch t.bareName() {
 	case "vector", "halfvec", "sparsevec":
 		least = maxWholeVector + 1
 	case "real[]", "double precision[]":

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/pgreadonly/pgreadonly/internal/jsonstring"
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/secret"
 )
 
@@ -20,6 +22,13 @@ func IsSecretKey(key string, value []byte) bool {
 		typeName = "bigint"
 	}
 	return secret.Looks(key, typeName)
+}
+
+var quotedKey = lazy.Regexp(`"([^"\\]+)["\\]*"\s*(?::|=>)\s*(\S)`)
+
+// HoldsKey finds a key in what maskKeys cannot take apart: an hstore, or JSON that is quoted inside another value.
+func HoldsKey(text []byte, is func(key string, value []byte) bool) bool {
+	return slices.ContainsFunc(quotedKey().FindAllSubmatch(text, -1), func(match [][]byte) bool { return is(string(match[1]), match[2]) })
 }
 
 // rowSubstitute masks JSON that was made from a whole row. A value that has been parted from its key may be any column's.
@@ -38,7 +47,7 @@ func maskSubstitute(hides func(key string, value []byte) bool) substitute {
 		if !bytes.Contains(value, []byte(`"`)) {
 			return nil, kept
 		}
-		switch document, changed := MaskKeys(value, hides); {
+		switch document, changed := maskKeys(value, hides); {
 		case !changed:
 			return nil, kept
 		case bytes.HasSuffix(document, []byte(CutMark)):
@@ -49,9 +58,9 @@ func maskSubstitute(hides func(key string, value []byte) bool) substitute {
 	}
 }
 
-// MaskKeys hides the values of some keys at any depth of a JSON document. hides gets the text from the value on.
+// maskKeys hides the values of some keys at any depth of a JSON document. hides gets the text from the value on.
 // If the document is changed and was cut short, the result ends in CutMark.
-func MaskKeys(document []byte, hides func(key string, value []byte) bool) (_ []byte, changed bool) {
+func maskKeys(document []byte, hides func(key string, value []byte) bool) (_ []byte, changed bool) {
 	decoder := json.NewDecoder(bytes.NewReader(document))
 	decoder.UseNumber()
 	var out []byte

@@ -37,7 +37,7 @@ func TestNoPrefixOfADocumentKeepsASecret(t *testing.T) {
 	for range 300 {
 		document, _ := json.Marshal(randomDocument(random, 4))
 		for end := range len(document) + 1 {
-			got, changed := MaskKeys(document[:end], IsSecretKey)
+			got, changed := maskKeys(document[:end], IsSecretKey)
 			whole := end == len(document)
 			if strings.Contains(string(got), "S3") || whole && !json.Valid(got) || changed && strings.HasSuffix(string(got), CutMark) == whole {
 				t.Fatalf("%s became %s", document[:end], got)

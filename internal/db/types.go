@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,6 +30,9 @@ type Type struct {
 }
 
 func (t *Type) baseName() string { return cmp.Or(t.base, t.Name) }
+
+// bareName leaves out the schema, which an extension's type has if that is not on the search path.
+func (t *Type) bareName() string { return t.baseName()[strings.LastIndexByte(t.baseName(), '.')+1:] }
 
 // commonTypes holds every type that is not written as text, and the other frequent ones. PostgreSQL fixes their OIDs.
 var commonTypes = func() map[uint32]*Type {
