@@ -325,11 +325,24 @@ BEGIN
   END IF;
 
   wanted := CASE WHEN variables->>'schemas' IS NOT NULL THEN regexp_split_to_array(trim(variables->>'schemas'), '\s*,\s*')
-                 WHEN first_run THEN '{public}' ELSE '{}' END;
+                 WHEN first_run THEN coalesce((SELECT array_agg(name) FROM unnest(schemas) AS name WHERE ARRAY[name, format('"%s"', name)]
+                                               && regexp_split_to_array(trim(variables->>'path'), '\s*,\s*')), '{public}')
+                 ELSE '{}' END;
   SELECT string_agg(format('"%s"', name), ', ') INTO list FROM unnest(wanted) AS name WHERE name <> ALL (schemas);
   IF list IS NOT NULL THEN
     RAISE 'There is no schema % to open. Nothing was changed.', list
       USING HINT = format('Set %s from these: %s.', format(option, 'schemas', 'a,b'), array_to_string(schemas, ', '));
+  END IF;
+
+  -- "pgreadonly setup URL" goes on to print a client's line, which must not lead to an empty database by default.
+  SELECT CASE WHEN NOT bool_or(nspname = ANY (wanted)) THEN string_agg(DISTINCT nspname, ', ') END INTO list
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE variables ? 'flags' AND variables->>'schemas' IS NULL AND variables->>'open' = '' AND first_run
+    AND nspname = ANY (schemas) AND relkind IN ('r', 'p', 'v', 'm', 'f')
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = ('pg_class'::regclass, c.oid, 'e'));
+  IF list IS NOT NULL THEN
+    RAISE 'There is no table in schema %. Nothing was changed.', array_to_string(wanted, ', ')
+      USING HINT = format('Choose with %s. These have tables: %s.', format(option, 'schemas', 'a,b'), list);
   END IF;
 
   WITH given AS (
@@ -769,13 +782,14 @@ BEGIN
       'Schema %I was opened before, so what is closed there stays closed. To open it anew, add %s.', item.nspname, item.open)] END;
     report := report || CASE WHEN item.is_guarded THEN ARRAY[format(
       'Schema %I holds row security, or partitions or child tables with closed data, so it gets no default privileges. '
-      'To open a later table, run this again with %s, or with the table''s name for the *.', item.nspname, item.open)] END;
+      'To open later tables, run this again with %s, which also reopens what you hid or revoked there, '
+      'or with one table''s name for the *.', item.nspname, item.open)] END;
   END LOOP;
 
   FOR item IN
-    SELECT has_schema_privilege(role_id, n.oid, 'USAGE') AND EXISTS (
+    SELECT has_schema_privilege(role_id, n.oid, 'USAGE') AND (n.nspname = ANY (earlier) OR EXISTS (
              SELECT FROM pg_class c WHERE c.relnamespace = n.oid AND has_any_column_privilege(role_id, c.oid, 'SELECT')
-           ) AS readable,
+           )) AS readable,
            string_agg(n.nspname, ', ' ORDER BY n.nspname) AS names
     FROM pg_namespace n WHERE n.nspname = ANY (schemas) AND n.nspname <> ALL (wanted || opened)
     GROUP BY 1 ORDER BY 1

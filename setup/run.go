@@ -20,9 +20,11 @@ type Variables struct {
 	Password string `json:"password"`
 	// Schemas is nil for the script's default.
 	Schemas *string `json:"schemas"`
-	Hide    string  `json:"hide"`
-	Open    string  `json:"open"`
-	Monitor bool    `json:"monitor"`
+	// Path is the search path of the administrator's URL. On a first run its schemas are the default.
+	Path    string `json:"path"`
+	Hide    string `json:"hide"`
+	Open    string `json:"open"`
+	Monitor bool   `json:"monitor"`
 }
 
 // Run does what psql would do with Script, and returns the script's report.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pgreadonly/pgreadonly/internal/connstring"
+	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/display"
 	"github.com/pgreadonly/pgreadonly/internal/source"
 	"github.com/pgreadonly/pgreadonly/setup"
@@ -38,9 +39,9 @@ func (f *setupFlags) shapesRole() bool {
 	return len(f.schemas)+len(f.hide)+len(f.open) > 0 || f.monitor
 }
 
-func (f *setupFlags) variables(password string) setup.Variables {
+func (f *setupFlags) variables(searchPath string) setup.Variables {
 	variables := setup.Variables{
-		Role: f.role, Password: password, Hide: strings.Join(f.hide, ","), Open: strings.Join(f.open, ","), Monitor: f.monitor,
+		Role: f.role, Path: searchPath, Hide: strings.Join(f.hide, ","), Open: strings.Join(f.open, ","), Monitor: f.monitor,
 	}
 	if len(f.schemas) > 0 {
 		variables.Schemas = new(strings.Join(f.schemas, ","))
@@ -83,7 +84,7 @@ func runSetup(ctx context.Context, s *settings) error {
 	if flags.remove {
 		return removeRole(ctx, admin, flags.role, file)
 	}
-	if err := makeRole(ctx, admin, flags, file); err != nil {
+	if err := makeRole(ctx, admin, flags.variables(address.SearchPath), file); err != nil {
 		return err
 	}
 	callerRoles, err := setup.CallerRoles(ctx, admin, flags.role)
@@ -105,32 +106,31 @@ func connectAdmin(ctx context.Context, address connstring.Address) (*pgconn.PgCo
 	defer cancel()
 	admin, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nCheck the URL. The administrator's password comes from it, PGPASSWORD or ~/.pgpass", err)
+		return nil, fmt.Errorf("%s\nCheck the URL. The administrator's password comes from it, PGPASSWORD or ~/.pgpass", db.ConnectCause(err))
 	}
 	return admin, nil
 }
 
 // makeRole changes the password of a role that exists only when it is given one, so that its clients keep working.
-func makeRole(ctx context.Context, admin *pgconn.PgConn, flags *setupFlags, file passwordFile) error {
-	exists, err := setup.HasRole(ctx, admin, flags.role)
+func makeRole(ctx context.Context, admin *pgconn.PgConn, variables setup.Variables, file passwordFile) error {
+	exists, err := setup.HasRole(ctx, admin, variables.Role)
 	if err != nil {
 		return err
 	}
-	password := os.Getenv(ownPrefix + "_PASSWORD")
-	if password == "" && !exists {
-		password = file.readOrGenerate()
+	if variables.Password = os.Getenv(ownPrefix + "_PASSWORD"); variables.Password == "" && !exists {
+		variables.Password = file.readOrGenerate()
 	}
 	run := func() error {
-		report, err := setup.Run(ctx, admin, flags.variables(password))
+		report, err := setup.Run(ctx, admin, variables)
 		if report != "" {
 			fmt.Println(display.Safe(report))
 		}
 		return err
 	}
-	if password == "" {
+	if variables.Password == "" {
 		return run()
 	}
-	return file.writeIf(password, run)
+	return file.writeIf(variables.Password, run)
 }
 
 func checkRole(ctx context.Context, s *settings, roleURL string, file passwordFile, callerRoles []string) error {

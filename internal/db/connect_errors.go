@@ -22,14 +22,19 @@ func connectFailure(err error) error {
 	if password, lacking := errors.AsType[*connstring.PasswordError](err); lacking {
 		return failf(Unavailable, "The database is unavailable: %s.", password)
 	}
+	cause := ConnectCause(err)
+	return failf(Unavailable, "The database is unavailable: %s. %s", cause, connectFix(err, cause))
+}
+
+// ConnectCause says on one line why a connection failed.
+func ConnectCause(err error) string {
 	// pgconn reports each attempt on a line of its own, and attempts often fail alike.
 	attempts := slices.Compact(strings.Split(err.Error(), "\n\t"))
 	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
 		// With sslmode=prefer that attempt is routine, and the next one tells the cause.
 		attempts = slices.DeleteFunc(attempts, func(attempt string) bool { return strings.Contains(attempt, tlsOff) })
 	}
-	text := strings.Join(attempts, " ")
-	return failf(Unavailable, "The database is unavailable: %s. %s", text, connectFix(err, text))
+	return strings.Join(attempts, " ")
 }
 
 const tlsOff = "server refused TLS"

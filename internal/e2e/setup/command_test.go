@@ -135,6 +135,17 @@ func TestSetupFailsWhenAnotherRoleOwnsTheTables(t *testing.T) {
 	client.SQL(t, "SELECT * FROM item").WantRows(t, "[[1]]")
 }
 
+func TestSetupFindsTheTablesOutsidePublicOrSaysWhereTheyAre(t *testing.T) {
+	t.Parallel()
+	d, u := pgtest.New(t, `CREATE SCHEMA "Shop"; CREATE TABLE "Shop".item AS SELECT 1; CREATE SCHEMA hr; CREATE TABLE hr.pay ()`), newUser(t)
+	u.setup(t, d, d.Admin).Want(t, 1, "no table in schema public", "--schemas a,b", "hr", "Shop")
+	prisma := d.Admin
+	prisma.URL += "&schema=Shop"
+	client, _ := clientOf(t, u.setup(t, d, prisma))
+	client.SQL(t, "SELECT * FROM item").WantRows(t, "[[1]]")
+	client.SQL(t, "SELECT * FROM hr.pay").WantError(t, "permission denied")
+}
+
 func TestRemoveSparesWhatIsNotItsOwn(t *testing.T) {
 	t.Parallel()
 	d, other, u := pgtest.New(t, shop), pgtest.New(t, shop), newUser(t).withPassword(password)
@@ -159,7 +170,11 @@ func TestRemoveSparesWhatIsNotItsOwn(t *testing.T) {
 func TestSetupRefusesBadArguments(t *testing.T) {
 	t.Parallel()
 	d, u := pgtest.New(t), newUser(t)
-	u.setup(t, d, d.As(d.Owner.Role, password)).Want(t, 1, "authentication failed", "administrator's password")
+	wrong := d.As(d.Owner.Role, password)
+	wrong.URL = strings.Replace(wrong.URL, "sslmode=disable", "sslmode=prefer", 1)
+	exit := u.setup(t, d, wrong)
+	exit.Want(t, 1, "authentication failed", "administrator's password")
+	servertest.WantNone(t, exit.Stderr, "TLS", `\t`)
 	u.setup(t, d, d.Owner).Want(t, 1, "CREATEROLE", "--role NAME")
 	u.setup(t, d, d.Admin, "--remove", "--monitor").Want(t, 1, "only with --role")
 	u.setup(t, d, d.Admin, "--schemas=").Want(t, 1, `no schema ""`, "--schemas a,b")
