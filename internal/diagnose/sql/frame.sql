@@ -18,8 +18,10 @@ relations AS NOT MATERIALIZED (
 all_tables AS NOT MATERIALIZED (
   SELECT * FROM relations WHERE relkind IN ('r', 'm', 'p') AND relpersistence <> 't' AND oid >= 16384
 ),
+-- The live count follows a table that is not being analyzed, but has rows twice that were loaded just before an ANALYZE.
 tables AS NOT MATERIALIZED (
-  SELECT *, greatest(reltuples::bigint, pg_stat_get_live_tuples(oid)) AS estimated_rows FROM all_tables WHERE visible
+  SELECT *, CASE WHEN pg_stat_get_live_tuples(oid) > 2.2 * reltuples THEN pg_stat_get_live_tuples(oid) ELSE reltuples::bigint END AS estimated_rows
+  FROM all_tables WHERE visible
 ),
 closed_tables AS NOT MATERIALIZED (
   SELECT 'unchecked', 'tables-closed', count(*), NULL::text, NULL::json, NULL::text, NULL::text

@@ -118,11 +118,12 @@ func TestSizesComeLargestFirstAndNeverAsAFalseZero(t *testing.T) {
 		CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY RANGE (id);
 		CREATE TABLE low PARTITION OF parts FOR VALUES FROM (0) TO (5000); CREATE TABLE high PARTITION OF parts DEFAULT;
 		INSERT INTO parts SELECT generate_series(1, 10000);
-		CREATE TABLE unanalyzed WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 2000)`, "VACUUM ANALYZE small, parts")
+		CREATE TABLE unanalyzed WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 2000)`, "VACUUM ANALYZE small, parts",
+		"CREATE TABLE loaded WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 3000); ANALYZE loaded")
 	exact := d.Owner.Value(t, "SELECT pg_size_pretty(pg_relation_size('low_pkey') + pg_relation_size('high_pkey'))")
 	got := monitor(t, d).await(t, "sizes", func(d diagnosis) bool { return strings.Contains(d.Text, `["public.unanalyzed",null,null,null,2000]`) })
-	if want := []string{"public.parts", "public.unanalyzed", "public.small"}; !slices.Equal(got.objects("estimated_table_sizes"), want) {
+	if want := []string{"public.parts", "public.loaded", "public.unanalyzed", "public.small"}; !slices.Equal(got.objects("estimated_table_sizes"), want) {
 		t.Errorf("tables = %v, want %v", got.objects("estimated_table_sizes"), want)
 	}
-	got.Want(t, d.Name, exact, "never analyzed (1)")
+	got.Want(t, d.Name, exact, ",3000]", "never analyzed (1)")
 }
