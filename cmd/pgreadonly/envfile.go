@@ -34,7 +34,8 @@ func loadEnvFile(path string) error {
 	text += "\n"
 	variables, err := parseEnvFile(text)
 	if err != nil { // godotenv's error quotes the rest of the file.
-		return fmt.Errorf("%s:%d: expected NAME=VALUE in UTF-8, with any quotes closed", path, badLine(text))
+		return fmt.Errorf("%s:%d: expected NAME=VALUE in UTF-8, with only letters, digits, _ and . in NAME, "+
+			"and any quote closed by one that follows no backslash", path, badLine(text))
 	}
 	for name, value := range variables {
 		if _, isSet := os.LookupEnv(name); !isSet && os.Setenv(name, value) != nil {
