@@ -71,3 +71,9 @@ func (a *arguments) integer(name string, fallback int) int {
 }
 
 func (a *arguments) boolean(name string) bool { return readArgument(a, name, param.Boolean, false) }
+
+func (a *arguments) refuse(advice string, names ...string) {
+	for _, name := range names {
+		readArgument(a, name, func(any) (any, error) { return nil, errors.New("does not exist; " + advice) }, nil)
+	}
+}

@@ -39,7 +39,12 @@ func (k Kit) Builtins(sources []*source.Source) (served []server.ServerTool) {
 func (k Kit) serveBuiltin(tool builtin, sources []*source.Source) server.ServerTool {
 	definition := tool.definition()
 	if len(sources) == 1 {
-		return k.serve(definition, func(ctx context.Context, c *call) ([]string, error) { return c.on(ctx, sources[0], tool.run) })
+		return k.serve(definition, func(ctx context.Context, c *call) ([]string, error) {
+			if name := c.args.text("database"); name != "" && name != sources[0].Name && name != sources[0].Database() {
+				return nil, argumentError("database", "must be left out: the only one served is "+sources[0].Database())
+			}
+			return c.on(ctx, sources[0], tool.run)
+		})
 	}
 	names := make([]string, len(sources))
 	for i, s := range sources {

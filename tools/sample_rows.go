@@ -35,6 +35,8 @@ func runSampleRows(ctx context.Context, c *call) ([]string, error) {
 		layout.MaxBytes, defaultRows = c.limits.MaxBytes/2, defaultProfileRows
 	}
 	layout.MaxRows = min(max(c.args.integer("row_limit", defaultRows), 1), maxSampleRows, c.limits.MaxRows)
+	// Ignored, these would let the first rows pass for the ones asked for.
+	c.args.refuse("use execute_readonly_sql to choose rows", "where", "filter", "order_by", "orderBy")
 	if c.args.problem != nil {
 		return nil, c.args.problem
 	}

@@ -55,6 +55,9 @@ func (s *Source) Sibling(database string) (*Source, error) {
 	return &Source{Name: database, config: s.config, pool: pool, admission: s.admission}, nil
 }
 
+// Database returns the name that the database has on its server.
+func (s *Source) Database() string { return s.config.Address.Database() }
+
 // Session is one call's way to a source. It is admitted at its first transaction.
 type Session struct {
 	DB      *db.Session

@@ -155,6 +155,28 @@ func TestSampleAndProfileHideSecrets(t *testing.T) {
 	client.Call(t, "sample_rows", profiled("unread")).WantRows(t, `[["[hidden]"]]`)
 }
 
+func TestSampleAndProfileHideSecretsInsideOtherValues(t *testing.T) {
+	d, client := serve(t, accounts, "ANALYZE", `CREATE VIEW figures AS SELECT attname, most_common_vals::text FROM pg_stats`)
+	d.Admin.Exec(t, `CREATE EXTENSION hstore; CREATE TABLE nested (documents jsonb[], texts text[], pairs hstore);
+		INSERT INTO nested VALUES (ARRAY['{"api_key": "leak"}'::jsonb], ARRAY['{"password":"leak"}'], 'token=>leak'), (NULL, '{token}', 'a=>b');
+		GRANT SELECT ON nested TO `+d.Reader.Role)
+	reply := client.Call(t, "sample_rows", profiled("nested"))
+	reply.WantRows(t, `[["[hidden]","[hidden]","[hidden]"],[null,["token"],"\"a\"=>\"b\""]]`)
+	reply.WantNone(t, "leak")
+	for _, statistics := range []string{"pg_stats", "figures"} {
+		reply = client.Call(t, "sample_rows", profiled(statistics))
+		reply.Want(t, "password_hash", "[hidden]")
+		reply.WantNone(t, "{leak", "6c65616b")
+	}
+}
+
+func TestAnArgumentThatWouldChangeTheAnswerIsNotIgnored(t *testing.T) {
+	d, client := serve(t, "CREATE TABLE item AS SELECT 1 AS id")
+	client.Call(t, "sample_rows", servertest.Args{"table": "item", "where": "id = 5"}).WantError(t, "where", "execute_readonly_sql")
+	client.Call(t, "sample_rows", servertest.Args{"table": "item", "database": "other"}).WantError(t, "database", d.Name)
+	client.Call(t, "sample_rows", servertest.Args{"table": "item", "database": d.Name, "reason": "a look"}).WantRows(t, "[[1]]")
+}
+
 func TestAShownColumnIsSampled(t *testing.T) {
 	t.Parallel()
 	client := servertest.With(pgtest.New(t, accounts).Reader.URL, "--show-column", "accounts.apiKey").HTTP(t)
