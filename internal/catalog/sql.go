@@ -3,9 +3,11 @@ package catalog
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
@@ -27,14 +29,34 @@ func sqlFile(name string) string {
 // It does so on first use, to keep start-up short.
 func query(name string) func() sqlguard.Statement {
 	return sync.OnceValue(func() sqlguard.Statement {
-		text := sqlFile("prelude") + "SELECT * FROM (\n" + sqlFile(name) + ") AS " + name
+		text := "SELECT * FROM (\n" + sqlFile(name) + ") AS " + name
 		for _, part := range []string{"callable", "estimate", "leaves", "links", "row_security", "snapshot"} {
 			if strings.Contains(text, ":"+part) {
 				text = strings.ReplaceAll(text, ":"+part, sqlFile("parts/"+part))
 			}
 		}
-		return sqlguard.MustTrust(expandLeft(strings.ReplaceAll(text, ":max_text", maxText)))
+		return sqlguard.MustTrust(expandLeft(strings.ReplaceAll(withPrelude(text), ":max_text", maxText)))
 	})
+}
+
+var (
+	preludeQuery = lazy.Regexp(`(?ms)^(?:WITH )?((\w+) AS NOT MATERIALIZED \(.*?^\))`)
+	source       = lazy.Regexp(`(?:FROM|JOIN) (\w+)`)
+)
+
+// withPrelude leaves out what the text does not read from, since PostgreSQL would walk through it at every run.
+func withPrelude(text string) string {
+	var used []string
+	for _, match := range slices.Backward(preludeQuery().FindAllStringSubmatch(sqlFile("prelude"), -1)) {
+		sources := source().FindAllStringSubmatch(strings.Join(used, " ")+text, -1)
+		if slices.ContainsFunc(sources, func(source []string) bool { return source[1] == match[2] }) {
+			used = slices.Insert(used, 0, match[1])
+		}
+	}
+	if used == nil {
+		return text
+	}
+	return "WITH " + strings.Join(used, ",\n") + "\n" + text
 }
 
 // notUTF8 matches the bytes of a character that was cut short, and those of a one-byte encoding.

@@ -5,10 +5,12 @@ WITH RECURSIVE family (oid) AS (
   SELECT child.inhrelid FROM family, LATERAL (SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = family.oid OFFSET 0) child
 ),
 candidates AS NOT MATERIALIZED (
-  SELECT * FROM pg_catalog.pg_constraint WHERE conrelid = ANY (ARRAY(SELECT oid FROM family))
+  SELECT oid, contype, conparentid, conrelid, confrelid, conkey, confkey FROM pg_catalog.pg_constraint
+  WHERE conrelid = ANY (ARRAY(SELECT oid FROM family))
   UNION ALL
   -- No index leads from a table to the keys that reference it, but each such key depends on its columns.
-  SELECT * FROM pg_catalog.pg_constraint WHERE oid = ANY (ARRAY(
+  SELECT oid, contype, conparentid, conrelid, confrelid, conkey, confkey FROM pg_catalog.pg_constraint
+  WHERE oid = ANY (ARRAY(
     SELECT objid FROM pg_catalog.pg_depend
     WHERE $2::bigint > 0 AND refclassid = 'pg_catalog.pg_class'::regclass AND refobjid = ANY ($1) AND refobjsubid > 0
       AND classid = 'pg_catalog.pg_constraint'::regclass AND deptype = 'n'))
