@@ -49,7 +49,7 @@ func (in *inference) byRole(t *named, column *schema.Column, r reference) *targe
 	}
 	var tables []string
 	switch {
-	case slices.Contains(ownRowRoles, r.stem) && !in.isPolymorphic(t, r):
+	case slices.Contains(ownRowRoles, r.stem) && len(t.words) > 0 && !in.isPolymorphic(t, r):
 		own := in.targetsOf(t)
 		if at := slices.IndexFunc(own, func(to *target) bool { return to.fits(t, column, r) }); at >= 0 {
 			return own[at]

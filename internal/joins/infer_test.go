@@ -127,6 +127,13 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			kind_book kid~kind twid~town
 			recent:view lesson_id~lesson
 			report id recent_id`},
+		"unique columns beside the key": {tables: `
+			members id* api_key:text! phone_number:text!
+			applications id* api_key:text!
+			invoices id* uuid:uuid! invoice_number:text! stripe_id:text!
+			currencies id* iso_code:text!
+			visits id* member_id:text member_number:text application_id:text invoice_id:text
+			reminders id* invoice_uuid:uuid~invoices/uuid invoice_number:text~invoices/invoice_number currency_code:text~currencies/iso_code`},
 		"schemas": {tables: `
 			a.customer id*
 			a.sale id* customer_id~a.customer product_id~c.product

@@ -70,7 +70,7 @@ func (in *inference) targetsOf(t *named) (targets []*target) {
 		}
 	}
 	for _, unique := range t.Unique {
-		if len(unique) == 1 {
+		if column := t.Column(unique[0]); len(unique) == 1 && column != nil && t.isOtherKey(in.reference(t, column)) {
 			add(unique[0], nil, true)
 		}
 	}
@@ -88,6 +88,12 @@ func (in *inference) targetsOf(t *named) (targets []*target) {
 func (in *inference) isOwnPart(t *named, column *schema.Column) bool {
 	r := in.reference(t, column)
 	return r.marker != unmarked && (r.stem == "" || slices.Contains(t.forms, r.stem) || r.marker == byNumber && t.endsWith(r.stem))
+}
+
+// isOtherKey tells the unique columns that the table's name may stand for, such as uuid and order_number, from those
+// that have a meaning of their own, such as api_key.
+func (t *named) isOtherKey(r reference) bool {
+	return r.marker != unmarked && (r.stem == "iso" || t.endsWith(r.stem) || strings.HasPrefix(t.words[len(t.words)-1], r.stem))
 }
 
 // seemsKeyedBy guesses the key of a table that declares none.
