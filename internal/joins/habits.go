@@ -22,6 +22,8 @@ var (
 	ownRowRoles = []string{"parent", "replyto", "inreplyto", "previous", "prev", "next"}
 	// foreignSystems start the name of an ID that belongs to another database.
 	foreignSystems = []string{"external", "ext", "remote", "legacy"}
+	// classifiers name what any table may have a list of its own for.
+	classifiers = []string{"status", "state", "type", "kind"}
 	// quantities start the name of a figure.
 	quantities     = []string{"total", "num", "n", "number", "count", "min", "max", "avg", "sum", "is", "has"}
 	commonKeyNames = []string{"id", "key", "code", "name", "number", "no", "uuid", "version", "date", "day", "year", "type", "value"}

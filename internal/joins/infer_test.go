@@ -134,6 +134,15 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			currencies id* iso_code:text!
 			visits id* member_id:text member_number:text application_id:text invoice_id:text
 			reminders id* invoice_uuid:uuid~invoices/uuid invoice_number:text~invoices/invoice_number currency_code:text~currencies/iso_code`},
+		"lists that belong to another table": {tables: `
+			claims id* status_id~claim_statuses
+			claim_statuses id*
+			claim_categories id*
+			policy_types type_id*
+			group_policies id* type_id~policy_types
+			appeals id* claim_id~claims status_id~claim_statuses category_id~claim_categories
+			claim_lines id* claim_id~claims
+			letters id* status_id type_id category_id line_id~claim_lines`},
 		"schemas": {tables: `
 			a.customer id*
 			a.sale id* customer_id~a.customer product_id~c.product
