@@ -143,6 +143,12 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			appeals id* claim_id~claims status_id~claim_statuses category_id~claim_categories
 			claim_lines id* claim_id~claims
 			letters id* status_id type_id category_id line_id~claim_lines`},
+		"plurals of other languages": {tables: `
+			lieferanten id*
+			adressen id*
+			regeln id*
+			ordini id*
+			lieferungen id* lieferant_id~lieferanten adresse_id~adressen regel_id~regeln ordine_id~ordini`},
 		"schemas": {tables: `
 			a.customer id*
 			a.sale id* customer_id~a.customer product_id~c.product

@@ -99,6 +99,8 @@ func letterTails(name string) (tails []string) {
 var plurals = [][2]string{
 	{"s", ""}, {"es", ""}, {"ies", "y"}, {"ves", "f"}, {"ves", "fe"}, {"zzes", "z"}, {"ses", "sis"}, {"ices", "ex"}, {"ices", "ix"},
 	{"people", "person"}, {"children", "child"}, {"men", "man"}, {"media", "medium"}, {"criteria", "criterion"},
+	{"en", ""}, {"en", "e"}, {"eln", "el"}, {"ern", "er"}, // German and Dutch
+	{"i", "o"}, {"i", "e"}, // Italian
 }
 
 // singulars returns a name and whatever it may be the plural of. The forms that are no word match nothing.
