@@ -45,6 +45,9 @@ func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
 			for _, to := range in.targetsOf(t) {
 				in.register(to)
 			}
+			if canBridge(t.Table) {
+				in.registerNamesakes(t)
+			}
 		}
 	}
 	declaredOn := bySource(declared)
@@ -198,6 +201,7 @@ func entries(t *named, r reference, name string, whole bool) iter.Seq[entry] {
 		look(marked && telling, keyName, "", "")
 		look(marked && whole, borrowedName, t.Schema, "")
 		look(marked && whole, tailName, t.Schema, "")
+		look(whole || telling, columnName, t.Schema, "")
 	}
 }
 
@@ -206,12 +210,16 @@ func (in *inference) choose(t *named, column *schema.Column, r reference, e entr
 	if len(in.targets[e]) > maxNamesakes {
 		return nil, true
 	}
+	// A key that is only guessed from an abbreviation gives way to one that is declared.
+	declared := e.alias == keyName && len(e.name) > 2 &&
+		slices.ContainsFunc(in.targets[e], func(to *target) bool { return to.table.PrimaryKey != nil && to.fits(t, column, r) })
 	for _, to := range in.targets[e] {
 		switch {
 		case !to.fits(t, column, r):
+		case declared && to.table.PrimaryKey == nil && !to.table.endsWith(e.name):
 		case e.schema == "" && to.table.PrimaryKey == nil:
 		case e.alias >= keyName && in.belongsElsewhere(t, r, e, to):
-		case r.marker == unmarked && !in.acceptsUnmarked(t, r, e, to):
+		case r.marker == unmarked && e.alias != columnName && !in.acceptsUnmarked(t, r, e, to):
 		case to.table == t && to.column == column:
 			return to, true
 		case best == nil:

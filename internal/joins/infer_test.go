@@ -149,6 +149,24 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			regeln id*
 			ordini id*
 			lieferungen id* lieferant_id~lieferanten adresse_id~adressen regel_id~regeln ordine_id~ordini`},
+		"a unique column that others repeat": {tables: `
+			vehicles id* vin:text! serial_number:text! slug:text! phone_number:text! bay_number! stripe_id:text! plate:text!
+			trailers id* plate:text!
+			repairs id* vin:text~vehicles/vin donor_vin:text~vehicles/vin serial_number:text~vehicles/serial_number serial_id:text
+			dealers id* slug:text phone_number:text bay_number stripe_id:text plate:text`},
+		"no primary keys, and names that go on after the key": {tables: `
+			supp_file supp_no supp_nm:text
+			req_top req_no supp_no~supp_file alt_supp_no~supp_file
+			req_body req_no~req_top line_no qty
+			rcpt_body rcpt_no req_no~req_top line_no
+			plant_mstr plant_cd:text
+			plant_addr plant_cd:text~plant_mstr
+			lieferungen liefer_id*
+			lieferposten liefer_id~lieferungen menge
+			visitor_events visitor_id
+			badge_door badge_id door_id
+			scans visitor_id badge_id`,
+			composites: []string{"rcpt_body.req_no = req_body.req_no AND rcpt_body.line_no = req_body.line_no"}},
 		"schemas": {tables: `
 			a.customer id*
 			a.sale id* customer_id~a.customer product_id~c.product
@@ -177,7 +195,8 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			}
 		}
 		for _, key := range d.want {
-			if key.Source != key.Target && key.Source.Name[0] != '_' && !MayReferTo(key.Source, key.Target.Name, key.Target.Columns[0].Name) {
+			foreseeable := key.Source != key.Target && key.Source.Name[0] != '_' && key.TargetColumns[0] == key.Target.Columns[0].Name
+			if foreseeable && !MayReferTo(key.Source, key.Target.Name, key.Target.Columns[0].Name) {
 				t.Errorf("%s: MayReferTo rules out %s", name, Condition(&key))
 			}
 		}

@@ -30,7 +30,7 @@ var (
 	// leadingMarkers may also come first, as in id_cliente.
 	leadingMarkers = []string{"id", "fk", "pk"}
 	// tableMarkers end a table's name without changing what it holds.
-	tableMarkers = []string{"dim", "header", "master", "lookup", "table", "tbl", "entity"}
+	tableMarkers = []string{"dim", "header", "hdr", "master", "mst", "mstr", "lookup", "lkp", "table", "tbl", "entity"}
 )
 
 // minTail is the fewest letters of a run-together name that may stand for it, as "hero" does for "superhero".

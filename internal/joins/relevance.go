@@ -9,7 +9,7 @@ import (
 )
 
 // MayReferTo tells, from names alone, whether a new table could change which keys are inferred out of another.
-// It errs towards yes.
+// It errs towards yes, but cannot foresee a key to a later column of an unrelated name, such as products.sku.
 func MayReferTo(from *schema.Table, name, firstColumn string) bool {
 	to := &named{words: tableWords(&schema.Table{Name: name})}
 	to.forms = singulars(strings.Join(to.words, ""))
@@ -37,6 +37,8 @@ func (g *Graph) HasUnmatchedReference(table *schema.Table) bool {
 			slices.ContainsFunc(keys, func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, column.Name) }) {
 			return false
 		}
-		return slices.ContainsFunc(referencesIn(column.Name), func(r reference) bool { return r.marker != unmarked && r.marker != byName })
+		return slices.ContainsFunc(referencesIn(column.Name), func(r reference) bool {
+			return r.marker != unmarked && r.marker != byName || isNaturalKey(column, r)
+		})
 	})
 }

@@ -24,7 +24,7 @@ type target struct {
 	reference
 	// scope is the rest of the primary key, as tenant_id is of (tenant_id, id).
 	scope []string
-	// secondary marks a unique column that is not the primary key.
+	// secondary marks a column that is not the primary key, and needs a closer match.
 	secondary bool
 }
 
@@ -44,6 +44,8 @@ const (
 	borrowedName
 	// tailName is hero for superhero, and line for order_line.
 	tailName
+	// columnName is sku for a unique products.sku, and cust for cust_file.cust_no: only the column's name is repeated.
+	columnName
 )
 
 // entry is a name by which targets are found. Its schema is "" for a search of them all.
@@ -179,15 +181,15 @@ func (to *target) fits(from *named, column *schema.Column, r reference) bool {
 	if family(column) != family(to.column) || column.Base == "numeric" && r.marker == unmarked || to.columnsIn(from) == nil {
 		return false
 	}
-	switch r.marker {
-	case unmarked:
-		return !to.secondary && (to.marker != byName || family(column) == "text")
-	case byID:
-		return to.marker == byID || !to.secondary && to.marker != byName
-	case byCode:
-		return to.marker == byCode || !to.secondary && to.marker != byName && family(column) == "text"
+	switch {
+	case to.secondary:
+		return to.marker == r.marker && r.marker != byName
+	case r.marker == unmarked:
+		return to.marker != byName || family(column) == "text"
+	case r.marker == byID, r.marker == byCode && family(column) == "text":
+		return to.marker != byName
 	}
-	return to.marker == r.marker && (r.marker != byName || !to.secondary)
+	return to.marker == r.marker
 }
 
 // columnsIn returns the part of the target's scope that a table has too, or nil if it lacks one that matters.
