@@ -68,15 +68,18 @@ func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	longer := func(keep func(*trail) bool) []*trail {
 		return slices.DeleteFunc(r.search(min(best.length+maxDetour, MaxHops), keep), func(t *trail) bool { return t.length == best.length })
 	}
-	found := shortest
-	if best.lookups > 0 {
-		straighter := longer(func(t *trail) bool { return t.turns < best.turns })
-		found = slices.Concat(straighter[:min(len(straighter), 1)], shortest)
+	withStraighter := func(trails []*trail) []*trail {
+		if len(trails) == 0 || trails[0].lookups == 0 {
+			return trails
+		}
+		straighter := longer(func(t *trail) bool { return t.turns < trails[0].turns })
+		return slices.Concat(straighter[:min(len(straighter), 1)], trails)
 	}
+	found := withStraighter(shortest)
 	if best.length == 1 {
 		found = append(found, r.links()...)
 	}
-	found = append(found, longer(func(t *trail) bool { return t.multiplications == 0 })...)
+	found = append(found, withStraighter(longer(func(t *trail) bool { return t.multiplications == 0 }))...)
 	var paths []Path
 	for _, t := range found {
 		path := t.path()
@@ -171,7 +174,7 @@ func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bo
 
 // weigh adds the doubt of a trail's last hop.
 func (r route) weigh(t trail) *trail {
-	if before := t.previous; t.turns > before.turns && !before.isPart() && !t.isPart() {
+	if before := t.previous; t.turns > before.turns && (!before.isPart() && !t.isPart() || before.isRole() && t.isRole()) {
 		t.lookups, t.sharedLookup, t.doubt = t.lookups+1, before.length, t.doubt+doubtLookup
 	}
 	if t.Inferred {
@@ -192,6 +195,12 @@ func (r route) weigh(t trail) *trail {
 
 // isPart means that the key's rows belong to what they refer to, by their unique key or by their table's name.
 func (e edge) isPart() bool { return e.identifying || isNamedFor(e.Source, e.Target) }
+
+// isRole means that the key's rows are what they refer to, under another name. A way from one role to another, as from
+// student to teacher through their user, finds only those who are both.
+func (e edge) isRole() bool {
+	return isUnique(e.Source, e.SourceColumns) && !isNamedFor(e.Source, e.Target)
+}
 
 func (t *trail) visits(node int32) bool {
 	for ; t.length > 0; t = t.previous {

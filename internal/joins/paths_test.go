@@ -68,6 +68,22 @@ func TestPathsKeepTheShortestAndDropDetours(t *testing.T) {
 			address id*
 			store id* address>address
 			buyer id* address>address store>store`, "buyer", "address", []string{"address", "store"}},
+		"two roles of one account": {`
+			account id*
+			patient id* account!>account
+			doctor id* account!>account
+			clinic id* doctor>doctor
+			visit patient>patient clinic>clinic`, "patient", "doctor", []string{"visit clinic", "account?"}},
+		"two roles of one account, beside a direct key": {`
+			account id*
+			patient id* account!>account usual>doctor
+			doctor id* account!>account
+			clinic id* doctor>doctor
+			visit patient>patient clinic>clinic`, "patient", "doctor", []string{"usual", "visit clinic", "account?"}},
+		"a role and a part of one account": {`
+			account id*
+			patient id* account!>account
+			account_photo account*>account`, "patient", "account_photo", []string{"account"}},
 		"not through a view": {`
 			a id*
 			b id*
