@@ -91,13 +91,33 @@ func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	return paths
 }
 
-func (g *Graph) loops(table *schema.Table, usable Filter) (paths []Path) {
-	for _, e := range g.edgesOf(table) {
-		if e.To() == table && usable.allows(e.Key) && len(paths) < maxDirect {
-			paths = append(paths, Path{Hops: []Hop{e.Hop}})
+// loops returns the ways from a table to itself, each in both directions: its own keys, and then its link tables. Any
+// other table with two keys to it counts only where there are neither.
+func (g *Graph) loops(table *schema.Table, usable Filter) []Path {
+	var direct, links, others []Path
+	for _, out := range g.edgesOf(table) {
+		switch {
+		case !usable.allows(out.Key):
+		case out.To() == table:
+			direct = append(direct, Path{Hops: []Hop{out.Hop}})
+		case out.Backward && canBridge(out.To()):
+			for _, back := range g.KeysFrom(out.To()) {
+				if back.Target != table || sameKey(back, out.Key) || !usable.allows(back) {
+					continue
+				}
+				if path := (Path{Hops: []Hop{out.Hop, {Key: back}}}); out.isPart() && isIdentifying(back) == out.identifying {
+					links = append(links, path)
+				} else {
+					others = append(others, path)
+				}
+			}
 		}
 	}
-	return paths
+	paths := append(direct, links...)
+	if paths == nil {
+		paths = others
+	}
+	return paths[:min(len(paths), maxDirect)]
 }
 
 // length is the fewest joins between the two tables, or less than 1 if there is no way.

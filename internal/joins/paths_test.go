@@ -84,6 +84,14 @@ func TestPathsKeepTheShortestAndDropDetours(t *testing.T) {
 			account id*
 			patient id* account!>account
 			account_photo account*>account`, "patient", "account_photo", []string{"account"}},
+		"a table to itself through its link, both ways": {`
+			member id* sponsor>member
+			note id* writer>member editor>member
+			follow follower*>member followed*>member`, "member", "member", []string{"sponsor", "sponsor", "follow", "follow"}},
+		"a table to itself with no link of its own": {`
+			airport id*
+			gate id* airport>airport
+			flight id* origin>airport destination>airport`, "airport", "airport", []string{"flight", "flight"}},
 		"not through a view": {`
 			a id*
 			b id*
