@@ -10,6 +10,9 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/joins"
 )
 
+// maxPolymorphic bounds the notes on the polymorphic references between two tables.
+const maxPolymorphic = 2
+
 // Described is the reply of describe_table.
 type Described struct {
 	Tables    []DescribedTable    `json:"tables"`
@@ -111,6 +114,10 @@ func (w *describedWriter) write(d *catalog.Described) Described {
 	}
 	for _, join := range d.Joins {
 		reply.Joins = append(reply.Joins, writeJoin(d.Tables[0].SQL, join))
+		for _, p := range join.Polymorphic[:min(len(join.Polymorphic), maxPolymorphic)] {
+			w.note("%[1]s.%[2]s seems to refer to whichever table %[1]s.%[3]s names. If %[4]s is one, join it to the key of %[4]s and also filter on %[3]s.",
+				p.Source.SQL, p.ID.SQL(), p.Type.SQL(), p.Target.SQL)
+		}
 	}
 	if last := len(d.FanOut) - 1; last > 0 {
 		w.note("The joins to %s and %s each multiply the rows of %s. In one query they repeat each other's rows and inflate sums and counts: "+

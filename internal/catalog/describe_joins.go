@@ -12,6 +12,8 @@ import (
 type Join struct {
 	To    string
 	Paths []Path
+	// Polymorphic holds the references that may also join the two, unless a key does so directly.
+	Polymorphic []joins.Polymorphic
 }
 
 // Path is one way, ready to paste after a select list.
@@ -37,8 +39,9 @@ type relation struct {
 	model, own *schema.Table
 	inferred   []*schema.Key
 	// paths lead here from the first table.
-	paths []joins.Path
-	codes *codeRead
+	paths       []joins.Path
+	polymorphic []joins.Polymorphic
+	codes       *codeRead
 }
 
 // model returns the table whose keys a relation has: its own, or for a partition its root.
@@ -66,6 +69,9 @@ func (d *describer) relate() *relations {
 		t.inferred = slices.DeleteFunc(d.index.graph.KeysFrom(t.model), func(key *schema.Key) bool { return !key.Inferred })
 		if first := r.tables[0].model; i > 0 && first != nil {
 			t.paths = d.index.graph.Paths(first, t.model, d.keys.holds)
+			if first != t.model && (t.paths == nil || len(t.paths[0].Hops) > 1) {
+				t.polymorphic = d.index.graph.Polymorphics(first, t.model)
+			}
 		}
 	}
 	return r
@@ -131,6 +137,7 @@ func (r *relations) addTo(reply *Described, check *keyCheck) bool {
 				return false
 			}
 		}
+		join.Polymorphic = t.polymorphic
 		reply.Joins = append(reply.Joins, join)
 	}
 	for _, path := range joins.FanOut(best) {

@@ -33,14 +33,6 @@ func pointsElsewhere(r reference) bool {
 	return len(r.words) > 1 && slices.Contains(foreignSystems, r.words[0])
 }
 
-// isPolymorphic recognises owner_id beside owner_type, whose table differs from row to row.
-func (in *inference) isPolymorphic(t *named, r reference) bool {
-	return r.marker == byID && slices.ContainsFunc(t.Columns, func(column *schema.Column) bool {
-		kind, ok := strings.CutPrefix(in.reference(t, column).stem, r.stem)
-		return ok && kind == "type" && in.reference(t, column).marker == unmarked && family(column) == "text"
-	})
-}
-
 // byRole finds the table of a column that is named for the part that a row plays, such as parent_id or created_by.
 func (in *inference) byRole(t *named, column *schema.Column, r reference) *target {
 	plays := func(roles []string) bool {

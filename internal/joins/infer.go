@@ -24,13 +24,17 @@ type inference struct {
 	idColumns map[place]int
 }
 
-// Infer returns the keys that names and types suggest, for the columns that are in no declared key. A name that fits
-// several tables equally well gives none. The work is linear in the number of columns.
-func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
-	in := &inference{
+func newInference() *inference {
+	return &inference{
 		references: map[string][]reference{}, wanted: map[string]bool{}, targets: map[entry][]*target{},
 		tableNames: map[place]*named{}, prefixes: map[place]int{}, idColumns: map[place]int{},
 	}
+}
+
+// Infer returns the keys that names and types suggest, for the columns that are in no declared key. A name that fits
+// several tables equally well gives none. The work is linear in the number of columns.
+func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
+	in := newInference()
 	for _, name := range slices.Concat(accountTables, staffTables) {
 		in.wanted[name] = true
 	}

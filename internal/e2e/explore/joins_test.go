@@ -89,3 +89,29 @@ func TestJoinsThatMultiplyEachOtherAreToBeAggregatedApart(t *testing.T) {
 	client.Call(t, "describe_table", table("guest, stay, bill")).Want(t, "The joins to stay and bill each multiply the rows of guest", "aggregate them apart")
 	client.Call(t, "describe_table", table("guest, stay, room, night")).WantNone(t, "aggregate")
 }
+
+func TestALinkTableJoinsATableToItself(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE part (id int PRIMARY KEY); CREATE TABLE part_use (whole int REFERENCES part, piece int REFERENCES part);
+		INSERT INTO part VALUES (1), (2); INSERT INTO part_use VALUES (1, 2)`)
+	paths := describe(t, client, "part, part").Joins[0].Paths
+	if len(paths) != 2 {
+		t.Fatalf("got %+v", paths)
+	}
+	client.SQL(t, "SELECT part.id, t3.id "+paths[0].SQL+" UNION SELECT part.id, t3.id "+paths[1].SQL+" ORDER BY 1").WantRows(t, "[[1,2],[2,1]]")
+}
+
+func TestAPolymorphicReferenceIsExplained(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE photo (id int PRIMARY KEY); CREATE TABLE member (id int PRIMARY KEY); CREATE TABLE label (id int PRIMARY KEY);
+		CREATE TABLE vote (member_id int, subject_type text, subject_id int);
+		CREATE TABLE labelled_item (label_id int, content_type_id int, object_id int);
+		CREATE TABLE fee (member_id int, member_type text)`)
+	for names, want := range map[string]string{
+		"vote, photo":  "vote.subject_id seems to refer to whichever table vote.subject_type names. If photo is one",
+		"photo, label": "labelled_item.object_id seems to refer to whichever table labelled_item.content_type_id names. If photo is one",
+	} {
+		client.Call(t, "describe_table", table(names)).Want(t, want)
+	}
+	for _, names := range []string{"vote, member", "member, photo", "fee, photo"} {
+		client.Call(t, "describe_table", table(names)).WantNone(t, "whichever")
+	}
+}
