@@ -33,6 +33,20 @@ func pointsElsewhere(r reference) bool {
 	return len(r.words) > 1 && slices.Contains(foreignSystems, r.words[0])
 }
 
+// belongsElsewhere recognises a list that serves another table, as ticket_statuses does when seen from orders. The
+// rows cannot tell, since every list has the same small IDs. A part such as order_line refers to its owner, and is no list.
+func (in *inference) belongsElsewhere(t *named, r reference, e entry, to *target) bool {
+	for _, form := range to.table.forms {
+		if owner, ok := strings.CutSuffix(form, e.name); ok && owner != "" && !slices.Contains(tableMarkers, owner) {
+			owners := singulars(owner)
+			isList := slices.Contains(classifiers, e.name) ||
+				e.alias == tailName && in.tableNames[place{t.Schema, owner}] != nil && !in.refersTo(to.table, to.column, owners)
+			return isList && !isNamedFor(to.table.Table, t.Table) && !strings.Contains(t.forms[0]+r.stem, owner) && !in.refersTo(t, nil, owners)
+		}
+	}
+	return false
+}
+
 // byRole finds the table of a column that is named for the part that a row plays, such as parent_id or created_by.
 func (in *inference) byRole(t *named, column *schema.Column, r reference) *target {
 	plays := func(roles []string) bool {

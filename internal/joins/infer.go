@@ -237,20 +237,6 @@ func (in *inference) choose(t *named, column *schema.Column, r reference, e entr
 	return best, best != nil
 }
 
-// belongsElsewhere recognises a list that serves another table, as ticket_statuses does when seen from orders. The
-// rows cannot tell, since every list has the same small IDs. A part such as order_line refers to its owner, and is no list.
-func (in *inference) belongsElsewhere(t *named, r reference, e entry, to *target) bool {
-	for _, form := range to.table.forms {
-		if owner, ok := strings.CutSuffix(form, e.name); ok && owner != "" {
-			owners := singulars(owner)
-			isList := slices.Contains(classifiers, e.name) ||
-				e.alias == tailName && in.tableNames[place{t.Schema, owner}] != nil && !in.refersTo(to.table, to.column, owners)
-			return isList && !isNamedFor(to.table.Table, t.Table) && !strings.Contains(t.forms[0]+r.stem, owner) && !in.refersTo(t, nil, owners)
-		}
-	}
-	return false
-}
-
 // resembles ranks the targets within one table: user_id means users.user_id before users.uid.
 func (to *target) resembles(r reference) (score int) {
 	for _, holds := range []bool{to.marker == r.marker, to.marker == r.marker && to.stem == r.stem, !to.secondary} {

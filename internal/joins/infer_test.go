@@ -130,9 +130,10 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 		"unique columns beside the key": {tables: `
 			members id* api_key:text! phone_number:text!
 			applications id* api_key:text!
+			appliances id api_key:text
 			invoices id* uuid:uuid! invoice_number:text! stripe_id:text!
 			currencies id* iso_code:text!
-			visits id* member_id:text member_number:text application_id:text invoice_id:text
+			visits id* member_id:text member_number:text application_id:text appliance_id:text invoice_id:text
 			reminders id* invoice_uuid:uuid~invoices/uuid invoice_number:text~invoices/invoice_number currency_code:text~currencies/iso_code`},
 		"lists that belong to another table": {tables: `
 			claims id* status_id~claim_statuses
@@ -142,6 +143,8 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			group_policies id* type_id~policy_types
 			appeals id* claim_id~claims status_id~claim_statuses category_id~claim_categories
 			claim_lines id* claim_id~claims
+			dims.dim_state state_key*
+			facts.payouts state_key~dims.dim_state
 			letters id* status_id type_id category_id line_id~claim_lines`},
 		"plurals of other languages": {tables: `
 			lieferanten id*

@@ -29,7 +29,7 @@ var (
 	attachedMarkers = []string{"uuid", "guid", "id", "key", "code", "number", "num", "no", "name"}
 	// leadingMarkers may also come first, as in id_cliente.
 	leadingMarkers = []string{"id", "fk", "pk"}
-	// tableMarkers end a table's name without changing what it holds.
+	// tableMarkers start or end a table's name without changing what it holds.
 	tableMarkers = []string{"dim", "header", "hdr", "master", "mst", "mstr", "lookup", "lkp", "table", "tbl", "entity"}
 )
 

@@ -105,7 +105,8 @@ func (g *Graph) loops(table *schema.Table, usable Filter) []Path {
 				if back.Target != table || sameKey(back, out.Key) || !usable.allows(back) {
 					continue
 				}
-				if path := (Path{Hops: []Hop{out.Hop, {Key: back}}}); out.isPart() && isIdentifying(back) == out.identifying {
+				path := Path{Hops: []Hop{out.Hop, {Key: back}}}
+				if out.identifying && isIdentifying(back) || isNamedFor(out.Source, table) {
 					links = append(links, path)
 				} else {
 					others = append(others, path)

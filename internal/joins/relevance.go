@@ -9,7 +9,7 @@ import (
 )
 
 // MayReferTo tells, from names alone, whether a new table could change which keys are inferred out of another.
-// It errs towards yes, but cannot foresee a key to a later column of an unrelated name, such as products.sku.
+// It errs towards yes, but sees only the first column, and so misses a key to a later one such as products.sku.
 func MayReferTo(from *schema.Table, name, firstColumn string) bool {
 	to := &named{words: tableWords(&schema.Table{Name: name})}
 	to.forms = singulars(strings.Join(to.words, ""))

@@ -108,7 +108,7 @@ func (t *named) seemsKeyedBy(r reference, first bool) bool {
 	case slices.Contains(t.forms, r.stem):
 		return r.marker != byName || first
 	}
-	return r.marker != byName && (abbreviates(r.stem, t.words) || first && t.endsWith(r.stem))
+	return r.marker != byName && (abbreviates(r.stem, t.words) && t.Column("id") == nil || first && t.endsWith(r.stem))
 }
 
 func (t *named) endsWith(name string) bool {
