@@ -114,8 +114,8 @@ func (g *Graph) loops(table *schema.Table, usable Filter) []Path {
 			}
 		}
 	}
-	paths := append(direct, links...)
-	if paths == nil {
+	paths := slices.Concat(direct, links)
+	if len(paths) == 0 {
 		paths = others
 	}
 	return paths[:min(len(paths), maxDirect)]
