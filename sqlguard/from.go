@@ -29,9 +29,9 @@ func (p *parser) startsClause(i int) bool {
 type fromItem struct {
 	// name is the dotted name of a table or a function.
 	name []string
-	// bracket and alias are indexes of tokens, and 0 where there is none.
-	bracket, alias int
-	isJoin         bool
+	// start, where the name stands, bracket and alias are indexes of tokens, and 0 where there is none.
+	start, bracket, alias int
+	isJoin                bool
 }
 
 // fromItems returns the items of the FROM clause, or of the join in brackets, in tokens i to end.
@@ -54,7 +54,7 @@ func (p *parser) joinedItems(i, end int) (items []fromItem) {
 		case inItem && token.isName():
 			items[len(items)-1].alias, inCondition = i, true
 		case token.isName():
-			item := fromItem{name: p.dottedName(i)}
+			item := fromItem{name: p.dottedName(i), start: i}
 			if i += 2*len(item.name) - 2; p.at(i + 1).isSymbol("(") {
 				i++
 				item.bracket = i

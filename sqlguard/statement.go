@@ -20,9 +20,10 @@ type Statement struct {
 	generic    bool
 	parameters int
 	// limit is the number in a LIMIT that ends the text, plus one.
-	limit int
-	calls []Call
-	names []string
+	limit   int
+	calls   []Call
+	names   []string
+	pitfall Pitfall
 }
 
 // Text returns the original text up to any closing semicolon, so offsets into one hold for the other.
@@ -54,7 +55,7 @@ func Check(text string) (Statement, error) {
 		return Statement{}, err
 	}
 	statement := p.statement()
-	statement.calls = p.calls()
+	statement.calls, statement.pitfall = p.calls(), p.pitfall()
 	return statement, nil
 }
 

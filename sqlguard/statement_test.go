@@ -9,6 +9,7 @@ import (
 
 var queries = []string{
 	"SELECT 1",
+	"SELECT count(*) n, user FROM (a JOIN user ON true) WHERE n",
 	"select 1 ;; -- done",
 	"/* a /* nested */ comment */ ((SELECT 1)) UNION SELECT 2",
 	`SELECT 'x;y', $q$p;q$q$, E'it\'s;' AS "c;d"`,
@@ -193,6 +194,8 @@ func FuzzCheck(f *testing.F) {
 			}
 			return
 		}
+		statement.Aggregates()
+		statement.IsAliasAt(strings.LastIndexByte(text, ' ') + 1)
 		// Whatever passes must stay inside the brackets that the row cap puts round it.
 		ts, err := tokenize("(" + statement.Text() + "\n) end")
 		p := parser{tokens: ts}

@@ -38,6 +38,9 @@ func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error)
 	if statement.Parameters() > 0 && !statement.IsGenericPlan() {
 		return nil, errors.New("Placeholders such as $1 have no value here. Write the values into the SQL, or use EXPLAIN (GENERIC_PLAN).")
 	}
+	if statement.Pitfall() == sqlguard.UserAsTable {
+		return nil, c.refuseUserAsTable(ctx)
+	}
 	result, err := c.db.Query(ctx, db.Query{Statement: statement, Layout: c.limits.layout()})
 	if err != nil {
 		return nil, c.explainFailure(ctx, err, statement)
@@ -50,6 +53,7 @@ func runExecuteReadonlySQL(ctx context.Context, c *call) (_ []string, err error)
 	if c.noteBytes(&p, result); p.Truncated && statement.IsExplain() {
 		p.Note = "The plan is cut. Use the text format without VERBOSE, or explain one part of the query."
 	}
+	p.addNote(pitfallNote(statement))
 	p.addNote(c.explainEmpty(ctx, statement, result))
 	return c.reply(p, result.Rows()), nil
 }
