@@ -68,6 +68,10 @@ func (s Statement) Comparisons() (found []Comparison) {
 			}
 			if c.Number = !isString && isDigit(c.Literal[0]); isString || c.Number {
 				c.Origins, c.value = in.origins(column.core), in.text[in.at(value.start).start:in.at(value.end-1).end]
+				if value.isArray {
+					c.Literal = strings.Trim(c.Literal, `{}" `)
+					c.value = "'" + strings.ReplaceAll(c.Literal, "'", "''") + "'"
+				}
 				if found = append(found, c); len(found) == maxComparisons {
 					return found
 				}
@@ -81,6 +85,8 @@ func (s Statement) Comparisons() (found []Comparison) {
 type operand struct {
 	start, core, end int
 	keys             []string
+	// isArray marks a string that holds an array of one element.
+	isArray bool
 }
 
 // comparisonAt reads a comparison that starts at token i. If none does, there are no values.
@@ -99,6 +105,10 @@ func (p *parser) comparisonAt(i int) (column operand, operator string, values []
 	case p.spells(i, "@", ">", "array", "["), p.spells(i, "&", "&", "array", "["):
 		operator = Contains
 		values, i = p.listAt(i + 4)
+	case p.spells(i, "@", ">"), p.spells(i, "&", "&"):
+		if array, ok := p.stringAt(i + 2); ok && strings.HasPrefix(array, "{") && array != "{}" && !strings.ContainsAny(array, `,\`) {
+			operator, values, i = Contains, []operand{{start: i + 2, core: i + 2, end: i + 3, isArray: true}}, i+3
+		}
 	case p.spells(i, "=", "any", "(") && reversed:
 		if column, ok = p.operandAt(i+3, 0); ok {
 			operator, values, i = Contains, []operand{left}, column.end
@@ -149,6 +159,10 @@ func (p *parser) operandAt(i, depth int) (o operand, ok bool) {
 		}
 		ok = ok && p.at(o.end).isSymbol(")")
 		o.end++
+	case p.spells(i, "coalesce", "("):
+		o, ok = p.operandAt(i+2, depth+1)
+		ok = ok && p.at(o.end).isSymbol(",") && p.at(o.end+1).kind == literal && p.at(o.end+2).isSymbol(")")
+		o.end += 3
 	case t.kind == literal:
 		o, ok = operand{core: i, end: i + 1}, true
 	case t.isName():

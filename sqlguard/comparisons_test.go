@@ -38,6 +38,8 @@ func TestComparisons(t *testing.T) {
 		`SELECT 1 FROM t WHERE a IN (1, 2.5)`:                                                    `t: a = 1 (1); t: a = 2.5 (2.5)`,
 		`SELECT 1 FROM t WHERE doc->'a'->>'b' = 'x'`:                                             `t: doc->'a'->>'b' = 'x' (x)`,
 		`SELECT 1 FROM t WHERE 'x' = ANY (a) OR b @> ARRAY['y'] OR c = ANY (ARRAY['z'])`:         `t: 'x' = ANY (a) (x); t: 'y' = ANY (b) (y); t: c = 'z' (z)`,
+		`SELECT 1 FROM t WHERE a && '{x y}' AND b @> '{"it''s"}' AND c @> '{p,q}'`:               `t: 'x y' = ANY (a) (x y); t: 'it''s' = ANY (b) (it's)`,
+		`SELECT 1 FROM t WHERE coalesce(t.a, '') = 'x' AND coalesce(a, b) = 'y'`:                 `t: coalesce(a, '') = 'x' (x)`,
 		`SELECT count(*) FILTER (WHERE a = 'x'), sum(CASE WHEN b = 'y' THEN 1 END) FROM t, u`:    `t u: a = 'x' (x); t u: b = 'y' (y)`,
 		`SELECT 1 FROM t WHERE EXISTS (SELECT FROM u WHERE a = 'x' AND t.b = 'y')`:               `u, t: a = 'x' (x); t: b = 'y' (y)`,
 		`SELECT 1 FROM t x WHERE x.a = 'p' UNION SELECT 1 FROM u x WHERE x.a = 'q'`:              `t: a = 'p' (p); u: a = 'q' (q)`,

@@ -8,14 +8,13 @@ import (
 
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
-	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/internal/secret"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
 
 // explainEmpty returns a note on what may have made a result empty or zero. For one with data it is "", at no cost.
 func (c *call) explainEmpty(ctx context.Context, statement sqlguard.Statement, result *db.Result) string {
-	if !foundNothing(statement, result.Rows()) {
+	if !foundNothing(statement, result) {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, adviceTimeout)
@@ -24,19 +23,11 @@ func (c *call) explainEmpty(ctx context.Context, statement sqlguard.Statement, r
 	var notes []string
 	for _, m := range c.catalog.Mismatches(ctx, tables, statement.Comparisons()) {
 		notes = append(notes, mismatchNote(m))
+		if m.SeesPadding() {
+			notes = append(notes, fmt.Sprintf("%s is a char(n), padded with blanks that %s does not ignore: write rtrim(%[1]s).", m.Column.Quoted, m.Operator))
+		}
 	}
 	return strings.TrimSpace(strings.Join(append(slices.Compact(notes), rowSecurityNote(tables...)), " "))
-}
-
-var (
-	onlyZeros  = lazy.Regexp(`^([\[\],]|null|false|0(\.0+)?)*$`)
-	aggregates = lazy.Regexp(`\b(count|sum|avg|min|max|exists|bool_or|\w+_agg|stddev\w*|percentile_\w+) \( |[(,] \( select |^select \( select `)
-)
-
-// foundNothing holds for no rows, and for what aggregates make of none. A stored zero is data.
-func foundNothing(statement sqlguard.Statement, rows []byte) bool {
-	const maxZeros = 200
-	return len(rows) == 0 || len(rows) <= maxZeros && onlyZeros().Match(rows) && aggregates().MatchString(sqlguard.Outline(statement.Text(), -1))
 }
 
 func mismatchNote(m catalog.Mismatch) string {

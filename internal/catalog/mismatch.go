@@ -90,6 +90,11 @@ func (m Mismatch) comparesMoment() bool {
 	return strings.HasPrefix(m.Column.Output, "timestamp") && m.Operator == "="
 }
 
+// SeesPadding reports whether a pattern failed that has to match the blanks at the end of a char(n).
+func (m Mismatch) SeesPadding() bool {
+	return m.Absent && m.Column.Output == "bpcharout" && !m.Converted() && strings.HasSuffix(m.Operator, "LIKE") && !strings.HasSuffix(m.Literal, "%")
+}
+
 // Condition returns the comparison as SQL on its table alone.
 func (m Mismatch) Condition() string { return m.Comparison.Condition(m.Column.Quoted) }
 

@@ -39,8 +39,10 @@ func TestAnEmptyResultGetsTheNearestStoredValues(t *testing.T) {
 		`SELECT 1 ` + joined + `WHERE b.name LIKE '%police%'`:                                            `Nearest stored: 'THE THIRD POLICEMAN'.`,
 		`SELECT 1 FROM authors WHERE name = 'Flann OBrien'::text`:                                        `'Flann O''Brien'`,
 		`SELECT 1 FROM authors WHERE lower(name) = 'Tove Jansson'`:                                       `lower(name) = 'Tove Jansson'. Nearest stored: 'tove jansson'.`,
+		`SELECT 1 FROM authors WHERE coalesce(country, '') = 'fr'`:                                       `Nearest stored: 'FR'.`,
 		`SELECT 1 FROM authors WHERE sex = 'female'`:                                                     `Nearest stored: 'F', 'M'.`,
 		`SELECT 1 FROM shop."Books" WHERE format::text = 'paperback'`:                                    `Nearest stored: 'Paperback'.`,
+		`SELECT 1 FROM shop."Books" WHERE tags && '{comedy}'`:                                            `Nearest stored: 'Comedy'.`,
 		`SELECT 1 FROM shop."Books" WHERE 'comedy' = ANY (tags)`:                                         `Nearest stored: 'Comedy'.`,
 		`SELECT 1 FROM shop."Books" WHERE details->'cover'->>'colour' = 'red'`:                           `Nearest stored: 'Red'.`,
 		`SELECT 1 FROM shop."Books" WHERE name = 'Moominsummer Madness'`:                                 `Stored values look like '`,
@@ -51,6 +53,32 @@ func TestAnEmptyResultGetsTheNearestStoredValues(t *testing.T) {
 		`WITH w AS (SELECT * FROM authors) SELECT 1 FROM w WHERE name = 'Zola'`:                          `Nearest stored: 'Émile Zola'`,
 		`SELECT 1 FROM authors WHERE id IN (SELECT author_id FROM shop."Books" WHERE name = 'Germinal')`: `'GERMINAL'`,
 	})
+}
+
+func TestAZeroAmongLabelsGetsANote(t *testing.T) {
+	_, client := advised(t, library+`; CREATE TABLE closed AS SELECT 1 AS n; ALTER TABLE closed ENABLE ROW LEVEL SECURITY`)
+	const female, noPolicy = "Nearest stored: 'F'.", "No row security policy"
+	wantNotes(t, client, map[string]string{
+		`SELECT l.id, count(a.id) FROM loans l LEFT JOIN authors a ON a.id = l.id AND a.sex = 'f' GROUP BY 1`: female,
+		`SELECT 'women', count(*) FROM authors WHERE sex = 'f'`:                                               female,
+		`SELECT 'women', round(avg(id), 1) FROM authors WHERE sex = 'f'`:                                      female,
+		`SELECT count(*) FILTER (WHERE sex = 'f'), count(*) FROM authors`:                                     female,
+		`SELECT country, sum(CASE WHEN sex = 'f' THEN 1 ELSE 0 END) "Women" FROM authors GROUP BY 1`:          female,
+		`WITH w AS (SELECT count(*)::int AS n FROM authors WHERE sex = 'f') SELECT 'women', * FROM w`:         female,
+		`SELECT count(*) n, 'x' FROM closed`:                                                                  noPolicy,
+		`SELECT json_build_object('n', count(*)) FROM closed`:                                                 noPolicy,
+		`SELECT 'a', count(*) FROM authors UNION ALL SELECT 'b', count(*) FROM closed`:                        noPolicy,
+		`SELECT 'women', count(*) FROM authors WHERE sex = 'F' AND id = 1`:                                    "",
+	})
+}
+
+func TestAPatternOnAPaddedColumnGetsTheFix(t *testing.T) {
+	_, client := advised(t, `CREATE TABLE firms AS SELECT 'ACME LTD'::char(20) AS name`)
+	wantNotes(t, client, map[string]string{
+		`SELECT 1 FROM firms WHERE name LIKE 'ACME LTD'`: "padded with blanks that LIKE does not ignore: write rtrim(name).",
+		`SELECT 1 FROM firms WHERE name ILIKE '%ltd'`:    "write rtrim(name).",
+	})
+	client.SQL(t, `SELECT 1 FROM firms WHERE name LIKE 'acme%' OR name = 'acme' OR rtrim(name) LIKE 'acme'`).WantNone(t, "padded")
 }
 
 func TestATrueZeroGetsNoNote(t *testing.T) {
