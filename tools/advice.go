@@ -20,6 +20,9 @@ const (
 	undefinedSchema    = "3F000"
 	syntaxError        = "42601"
 	noPrivilege        = "42501"
+	// An unknown unit of time raises one of these two.
+	invalidDatetime  = "22007"
+	invalidParameter = "22023"
 	// statementErrors is a class of SQLSTATE.
 	statementErrors = "42"
 )
@@ -61,10 +64,16 @@ func (c *call) fixFor(ctx context.Context, raised *db.SQLError, statement sqlgua
 		return "EXPLAIN's option generic_plan needs PostgreSQL 16. Write the values into the SQL."
 	case raised.Code == undefinedSchema:
 		return c.suggestSchema(ctx, statement.NameAt(raised.Offset))
-	case !strings.HasPrefix(raised.Code, statementErrors) || raised.InternalQuery != "":
+	case raised.InternalQuery != "":
+		return ""
+	case !strings.HasPrefix(raised.Code, statementErrors) && raised.Code != invalidDatetime && raised.Code != invalidParameter:
 		return ""
 	}
-	translation := strings.Join(translate(statement.Text(), raised.Offset, raised.Message, c.missingFunctions(ctx, statement)), "\n")
+	translation, explained := translate(statement.Text(), raised.Offset, raised.Message, c.missingFunctions(ctx, statement))
+	if explained {
+		raised.Hint = "" // It takes the word for a mistyped name.
+		return translation
+	}
 	likely, fallback := c.suggestName(ctx, raised, statement)
 	return cmp.Or(strings.TrimSpace(translation+"\n"+likely), fallback)
 }

@@ -20,6 +20,9 @@ type idiom struct {
 	inOutline, inMessage *regexp.Regexp
 }
 
+// anyArgument matches an expression in an outline, with brackets up to three deep.
+const anyArgument = `([^(),▸]|\(([^()▸]|\(([^()▸]|\([^()▸]*\))*\))*\))+`
+
 var idioms = sync.OnceValue(func() (all []idiom) {
 	for line := range strings.Lines(dialectsFile) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
@@ -35,7 +38,7 @@ var idioms = sync.OnceValue(func() (all []idiom) {
 		} else if pattern, inMessage := strings.CutPrefix(fields[2], "error: "); inMessage {
 			row.inMessage = regexp.MustCompile(pattern)
 		} else {
-			row.inOutline = regexp.MustCompile(pattern)
+			row.inOutline = regexp.MustCompile(strings.ReplaceAll(pattern, "…", anyArgument))
 		}
 		all = append(all, row)
 	}
@@ -43,17 +46,21 @@ var idioms = sync.OnceValue(func() (all []idiom) {
 })
 
 // translate says how PostgreSQL writes what a failed text has from other databases: all of it, to save further retries.
-func translate(text string, offset int, message string, missingFunctions []string) (advice []string) {
+// explained means that one of those things is the very word that the error points at.
+func translate(text string, offset int, message string, missingFunctions []string) (translation string, explained bool) {
 	const maxIdioms = 6
 	marked := sqlguard.Outline(text, offset)
 	outline := strings.Replace(marked, sqlguard.Here, "", 1)
+	var advice []string
 	for _, row := range idioms() {
-		if slices.Contains(missingFunctions, row.function) || row.inMessage != nil && row.inMessage.MatchString(message) ||
-			row.inOutline != nil && (row.inOutline.MatchString(marked) || row.inOutline.MatchString(outline)) {
-			advice = append(advice, row.advice)
+		atError := row.inOutline != nil && strings.Contains(row.inOutline.FindString(marked), sqlguard.Here)
+		if atError || slices.Contains(missingFunctions, row.function) || row.inMessage != nil && row.inMessage.MatchString(message) ||
+			row.inOutline != nil && row.inOutline.MatchString(outline) {
+			advice, explained = append(advice, row.advice), explained || atError
 		}
 	}
-	return advice[:min(len(advice), maxIdioms)]
+	advice = slices.Compact(advice)
+	return strings.Join(advice[:min(len(advice), maxIdioms)], "\n"), explained
 }
 
 // isForeignFunction reports whether dialects.tsv has a function of this name.

@@ -20,6 +20,9 @@ const (
 
 // suggestName explains the name that an error points at. The fallback is for when nothing better can be said.
 func (c *call) suggestName(ctx context.Context, raised *db.SQLError, statement sqlguard.Statement) (likely, fallback string) {
+	if raised.Code == syntaxError {
+		return c.suggestQuotes(ctx, raised.Offset, statement), ""
+	}
 	name := statement.NameAt(raised.Offset)
 	if _, quoted, found := strings.Cut(raised.Message, `"`); found && raised.Offset < 0 && raised.Routine == "transformFromClauseItem" {
 		column, _, _ := strings.Cut(quoted, `"`) // An error in USING points nowhere.
@@ -29,11 +32,12 @@ func (c *call) suggestName(ctx context.Context, raised *db.SQLError, statement s
 		return "", ""
 	}
 	switch last := name[len(name)-1]; {
-	case raised.Code == syntaxError:
-		return c.suggestQuotes(ctx, name[0], statement), ""
+	case raised.Code == undefinedTable && raised.Hint != "": // It names the fix, such as WITH RECURSIVE.
 	case raised.Code == undefinedTable && raised.Routine == "parserOpenTable":
 		near, _ := c.catalog.NearestTables(ctx, last)
 		return didYouMean(near), findTable
+	case raised.Code == undefinedColumn && statement.IsAliasAt(raised.Offset):
+		return "An alias from the SELECT list works only by itself in GROUP BY or ORDER BY. Repeat its expression, or define it in a subquery.", ""
 	case raised.Code == undefinedColumn:
 		return c.suggestColumn(ctx, last, raised.Offset, statement)
 	case raised.Code == undefinedFunction && raised.Routine == "ParseFuncOrColumn":
@@ -105,14 +109,40 @@ func (c *call) suggestReadable(ctx context.Context, statement sqlguard.Statement
 	return "This role can read " + readable + ". Name only those columns, and do not use *."
 }
 
-// suggestQuotes finds a table or a column whose name is a reserved word.
-func (c *call) suggestQuotes(ctx context.Context, word string, statement sqlguard.Statement) string {
+const beforeName = `(\b(?:select|distinct|from|join|where|and|or|not|on|by|when|then|else)|[-+*/|,(=<>]) `
+
+// A syntax error points at a reserved word that stands for a name, or just after it if it can start a clause.
+var (
+	wordAtError     = lazy.Regexp(beforeName + sqlguard.Here + `(\w+) `)
+	wordBeforeError = lazy.Regexp(beforeName + `(\w+) ` + sqlguard.Here)
+)
+
+// suggestQuotes finds a table or a column whose name is a reserved word, in any letter case.
+func (c *call) suggestQuotes(ctx context.Context, offset int, statement sqlguard.Statement) string {
+	outline := sqlguard.Outline(statement.Text(), offset)
+	found, atError := wordAtError().FindStringSubmatch(outline), true
+	if found == nil {
+		found, atError = wordBeforeError().FindStringSubmatch(outline), false
+	}
+	if found == nil || strings.Contains(outline, found[0]+"by ") {
+		return ""
+	}
+	before, word := found[1], found[2]
+	near, _ := c.catalog.NearestTables(ctx, word)
 	tables, _ := c.catalog.TablesOf(ctx, statement)
-	quoted := `"` + word + `"`
+	var names []string
 	for _, table := range tables {
-		if strings.HasSuffix(table.SQL, quoted) || slices.ContainsFunc(table.Columns, func(c catalog.ReadableColumn) bool { return c.Quoted == quoted }) {
-			return "As the name of a table or a column, write it in quotes: " + quoted + "."
+		for _, column := range table.Columns {
+			names = append(names, column.Quoted)
 		}
+	}
+	for _, name := range append(names, near...) {
+		if strings.HasSuffix(strings.ToLower(name), `"`+word+`"`) {
+			return "As the name of a table or a column, write it in quotes: " + name + "."
+		}
+	}
+	if atError && (before == "from" || before == "join") {
+		return didYouMean(slices.DeleteFunc(near, func(name string) bool { return !strings.Contains(strings.ToLower(name), word) }))
 	}
 	return ""
 }

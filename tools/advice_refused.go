@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"strings"
-
 	"github.com/pgreadonly/pgreadonly/internal/lazy"
 	"github.com/pgreadonly/pgreadonly/sqlguard"
 )
@@ -31,5 +29,6 @@ func explainRefusal(err error, text string) error {
 	case escapedQuote().MatchString(text):
 		return annotate(err, `A backslash does not escape a quote. Double it, as in 'it''s'.`)
 	}
-	return annotate(err, strings.Join(translate(text, offsetOf(err), "", nil), "\n"))
+	translation, _ := translate(text, offsetOf(err), "", nil)
+	return annotate(err, translation)
 }

@@ -98,6 +98,67 @@ func TestErrorsNameTheFix(t *testing.T) {
 	}
 }
 
+func TestCommonMistakesGetTheirOwnFixAndNoOther(t *testing.T) {
+	_, client := advised(t, `CREATE TYPE "State" AS ENUM ('open'); CREATE TABLE tasks (id int, state "State", due timestamp, done boolean)`)
+	const alias = "Repeat its expression"
+	for _, test := range []struct{ sql, want, wrong string }{
+		{"SELECT datediff(dd, due, now()) FROM tasks", "e::date - d::date", "mean"},
+		{"SELECT datediff(stat, now()) FROM tasks", "Did you mean state", "unit"},
+		{"WITH chain AS (SELECT 1 UNION SELECT 1 FROM chain) SELECT 1", "WITH RECURSIVE", "list_tables"},
+		{"SELECT isnull(greatest(id, 1)) FROM tasks", "(a IS NULL)", "coalesce"},
+		{"SELECT isnull(abs(max(id)), 0) FROM tasks", "coalesce(a, b)", "Did you mean"},
+		{"SELECT isnull(stat, now()) FROM tasks", "Did you mean state", "IS NULL"},
+		{"SELECT convert(varchar(10), max(due), 120) FROM tasks", "to_char", "CAST"},
+		{"SELECT convert(varchar(10), round(id, 2)) FROM tasks", "CAST", "to_char"},
+		{"SELECT convert(char(10), due, 23) FROM tasks", "to_char", "chr("},
+		{"SELECT 1 FROM tasks WHERE state NOT ILIKE 'o%'", "d::text LIKE", "Did you mean"},
+		{"SELECT lower(state) FROM tasks", "lower(a::text)", "Did you mean"},
+		{"SELECT length(ARRAY[id]) FROM tasks", "Real signatures", "::text"},
+		{"SELECT string_agg(state, ', ') FROM tasks", "string_agg(a::text", "Did you mean"},
+		{"SELECT 1 FROM tasks t WHERE state = 'open' || t.id > 2", "AND and OR", "Did you mean"},
+		{"SELECT 1 FROM tasks WHERE state = 'open' && due IS NULL", "AND and OR", "Did you mean"},
+		{"SELECT id + 1 AS next FROM tasks WHERE next > 1", alias, "tasks has"},
+		{`SELECT count(*) "N" FROM tasks GROUP BY state HAVING "N" > 1 ORDER BY 1`, alias, "For a string"},
+		{"SELECT count(*) n FROM tasks GROUP BY state ORDER BY n * 2", alias, "tasks has"},
+		{"SELECT count(*) AS n FROM tasks HAVING stat > 1", "Did you mean state", alias},
+		{"SELECT max(stat) AS stat FROM tasks", "Did you mean state", alias},
+		{"SELECT 1 FROM (SELECT id AS n FROM tasks) a, LATERAL (SELECT a.m) b", "does not exist", alias},
+	} {
+		reply := client.SQL(t, test.sql)
+		reply.WantError(t, test.want)
+		reply.WantNone(t, test.wrong)
+	}
+}
+
+func TestAReservedWordForANameGetsItsRealSpelling(t *testing.T) {
+	_, client := advised(t, `CREATE TABLE "User" (id int, "user" text, "Group" int, "desc" text); INSERT INTO "User" VALUES (1), (2);
+		CREATE TABLE "Order" (id int); CREATE TABLE grants (); CREATE TABLE here ()`)
+	for sql, want := range map[string]string{
+		`SELECT count(*) FROM User`:                           `Did you mean "User"?`,
+		`SELECT u.id FROM "Order" o JOIN user u ON true`:      `Did you mean "User"?`,
+		`SELECT * FROM Order`:                                 `in quotes: "Order".`,
+		`SELECT Order.id FROM Order`:                          `in quotes: "Order".`,
+		`SELECT 1 FROM "User" JOIN order o ON true`:           `in quotes: "Order".`,
+		`SELECT group FROM "User"`:                            `in quotes: "Group".`,
+		`SELECT group, id FROM "User"`:                        `in quotes: "Group".`,
+		`SELECT id FROM "User" WHERE id = 1 AND desc IS NULL`: `in quotes: "desc".`,
+		`SELECT * FROM Grant`:                                 `Did you mean grants?`,
+	} {
+		client.SQL(t, sql).WantError(t, want)
+	}
+	for _, sql := range []string{`SELECT 1 FROM "Order" WHERE ORDER BY 1`, `SELECT 1 FROM "Order" ORDER id`, `SELECT id, FROM "Order"`, `SELECT 1 FROM WHERE true`} {
+		reply := client.SQL(t, sql)
+		reply.WantError(t, "syntax error")
+		reply.WantNone(t, "in quotes", "Did you mean")
+	}
+	wantNotes(t, client, map[string]string{
+		`SELECT user FROM "User"`: `write "user"`,
+		`SELECT user`:             "",
+		`SELECT id FROM "User" WHERE 'x' IS DISTINCT FROM user`: "",
+		`SELECT '{"a": 1}'::json->>'$.a'`:                       "one key, not a path",
+	})
+}
+
 func TestAClosedColumnsErrorGivesTheReadableOnes(t *testing.T) {
 	_, client := advised(t, `CREATE TABLE staff (id int, "Full Name" text, salary int); CREATE TABLE teams (id int);
 		REVOKE ALL ON staff FROM :reader; GRANT SELECT (id, "Full Name") ON staff TO :reader`)
