@@ -1,12 +1,14 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/schema"
+	"github.com/pgreadonly/pgreadonly/internal/search"
 )
 
 const (
@@ -87,25 +89,61 @@ func (f *finder) indexLookups() (lookups []sampleRead) {
 	return lookups
 }
 
-// scanLookups seeks the phrases that nothing else has accounted for, in the tables that are small enough to scan whole.
+// scanLookups seeks the phrases that nothing else has accounted for, in as many whole columns as the budget allows.
 func (f *finder) scanLookups() (lookups []sampleRead) {
 	const maxArguments = 99
 	phrases, cells := f.ranking.UnknownPhrases(), int64(maxScanCells)
 	if len(phrases) == 0 {
 		return nil
 	}
-	for _, table := range f.largeTables() {
-		columns := f.sampledColumns(table)
-		// The estimate may be a little old, or missing.
-		rows := table.Rows + table.Rows/8
-		if table.Rows <= 0 || f.samples[table.OID] != nil && rows*int64(len(columns)) < int64(f.samples[table.OID].cells) {
-			rows = maxScanCells / 2 / int64(len(columns))
+	tables, chosen := f.largeTables(), map[*schema.Table][]*schema.Column{}
+	for _, c := range f.scanOrder(tables) {
+		if c.rows <= cells && len(chosen[c.table]) < maxArguments {
+			chosen[c.table], cells = append(chosen[c.table], c.column), cells-c.rows
 		}
-		if need := rows * int64(len(columns)); need <= cells && len(columns) <= maxArguments {
-			lookups, cells = append(lookups, scanLookup(table, columns, int(rows), phrases)), cells-need
+	}
+	for _, table := range tables {
+		if columns := chosen[table]; columns != nil {
+			lookups = append(lookups, scanLookup(table, columns, int(f.scanRows(table)), phrases))
 		}
 	}
 	return lookups
+}
+
+type scanColumn struct {
+	table  *schema.Table
+	column *schema.Column
+	rows   int64
+	// doubts counts the reasons to think that the value is elsewhere.
+	doubts int
+}
+
+// scanOrder returns the tables' columns, the likeliest to hold an unknown value first, and among those the cheapest.
+func (f *finder) scanOrder(tables []*schema.Table) (order []scanColumn) {
+	for _, table := range tables {
+		rows, codes := f.scanRows(table), cmp.Or(f.samples[table.OID], &sample{}).codes
+		for _, column := range f.sampledColumns(table) {
+			c := scanColumn{table: table, column: column, rows: rows}
+			if !slices.ContainsFunc(f.ranking.Matches, func(m search.Match) bool { return m.Table == table }) {
+				c.doubts++
+			}
+			if slices.ContainsFunc(codes, func(list search.ColumnValues) bool { return list.Column == column.Name }) {
+				c.doubts++ // A sample misses only a rare code.
+			}
+			order = append(order, c)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b scanColumn) int { return cmp.Or(a.doubts-b.doubts, cmp.Compare(a.rows, b.rows)) })
+	return order
+}
+
+// scanRows returns how many rows should be all of a table, whose estimate may be a little old, or missing.
+func (f *finder) scanRows(table *schema.Table) int64 {
+	rows, columns := table.Rows+table.Rows/8, int64(len(f.sampledColumns(table)))
+	if s := f.samples[table.OID]; table.Rows <= 0 || s != nil && rows*columns < int64(s.cells) {
+		return maxScanCells / 2 / columns
+	}
+	return rows
 }
 
 func (f *finder) keepLookups(lookups []sampleRead) {

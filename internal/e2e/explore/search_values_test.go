@@ -38,12 +38,20 @@ func TestALargeTableIsSampledAndSearchedWithinBounds(t *testing.T) {
 			CASE WHEN n < 40000 THEN 'legacy' ELSE 'current' END AS plan FROM generate_series(1, 60000) n;
 		INSERT INTO member VALUES ('Xanthe Quill', 'Yodel', 'current'); 
 		CREATE TABLE device AS SELECT 'unit' || n AS serial, ''::text AS a, ''::text AS b, ''::text AS c FROM generate_series(1, 110000) n;
-		INSERT INTO device VALUES ('Vega One', 'Zither'); CREATE INDEX ON device (serial); ANALYZE member, device`)
+		INSERT INTO device VALUES ('Vega One', '', '', 'Zither'); CREATE INDEX ON device (serial); ANALYZE member, device`)
 	find(t, client, "members by plan").Want(t, `"plan":["current","legacy"]`, "Values are from a sample of the rows of member.")
 	find(t, client, "vega").Want(t, `"serial":["Vega One"]`)
 	find(t, client, `Which plan is "xanthe quill" on?`).Want(t, `"handle":["Xanthe Quill"]`)
 	find(t, client, "yodel").Want(t, `"remark":["Yodel"]`)
 	find(t, client, "Zither").Want(t, `"rows":[]`, "may still be stored")
+}
+
+func TestCodeListsDoNotUseUpTheScan(t *testing.T) {
+	_, client := serve(t, `CREATE TABLE sender AS SELECT n AS id, 'name' || n AS name, 'mail' || n AS mail, 'box' || n AS box FROM generate_series(1, 40000) n;
+		INSERT INTO sender VALUES (0, 'Xanthe Quill'); ALTER TABLE sender ADD PRIMARY KEY (id);
+		CREATE TABLE parcel AS SELECT 1 AS sender_id, 'S' AS size, 'air' AS route, 'new' AS state, 'box' AS wrap, 'low' AS risk FROM generate_series(1, 60000);
+		ANALYZE sender, parcel`)
+	find(t, client, "Parcels that are from Xanthe Quill").Want(t, `"name":["Xanthe Quill"]`)
 }
 
 func TestSearchRunsNoViewAndReachesNoOtherServer(t *testing.T) {
