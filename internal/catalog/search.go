@@ -54,9 +54,9 @@ type evidence struct {
 	swept         []string
 	// checked has the inferred keys that this call has tested.
 	checked []*schema.Key
-	// lookedUp has the tables whose indexes this call has tried.
-	lookedUp       []*schema.Table
-	lookedUpValues map[*schema.Table][]*search.Values
+	// lookedUp has the tables whose indexes this call has tried, and scannedWhole those that it has scanned in every column.
+	lookedUp, scannedWhole []*schema.Table
+	lookedUpValues         map[*schema.Table][]*search.Values
 	// changed means that values have come in since the ranking, and scanned that the unknown ones have been sought.
 	changed, scanned bool
 }
@@ -144,12 +144,20 @@ func (f *finder) found() Found {
 		}
 		found.Entries = append(found.Entries, entry)
 	}
-	if f.ranking.UnknownValue {
-		for _, table := range f.sampleable() {
-			if s := f.samples[table.OID]; s == nil || s.values == nil || s.partial {
-				found.Unsearched++
-			}
+	found.Unsearched = f.unsearched()
+	return found
+}
+
+// unsearched trusts a scan only for a word that may be no value at all, since a scan misses other spellings.
+func (f *finder) unsearched() (count int) {
+	if !f.ranking.UnknownValue && !f.ranking.Unexplained {
+		return 0
+	}
+	for _, table := range f.sampleable() {
+		s := f.samples[table.OID]
+		if (s == nil || s.values == nil || s.partial) && (f.ranking.UnknownValue || !slices.Contains(f.scannedWhole, table)) {
+			count++
 		}
 	}
-	return found
+	return count
 }

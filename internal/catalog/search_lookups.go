@@ -42,7 +42,7 @@ func scanLookup(table *schema.Table, columns []*schema.Column, rows int, phrases
 		WHERE pg_catalog.lower(%s) OPERATOR(pg_catalog.~~) ANY ($1::pg_catalog.text[])`,
 		strings.Join(names, ", "), table.Qualified, rows, "pg_catalog.concat_ws('|', "+strings.Join(starts, ", ")+")")
 	read := probeValues(valuesSQL(textsOf(columns), maxScanMatches, from), db.Array(patterns))
-	return sampleRead{valueRead: read, table: table, columns: columns}
+	return sampleRead{valueRead: read, table: table, columns: columns, limit: rows}
 }
 
 // largeTables returns some of the tables whose samples are not all of their rows, the matches first.
@@ -71,7 +71,7 @@ func (f *finder) largeTables() (tables []*schema.Table) {
 
 // indexLookups returns those that this call has not made. They are cheap, so every phrase gets them.
 func (f *finder) indexLookups() (lookups []sampleRead) {
-	phrases := f.Question.Phrases()
+	phrases := f.ranking.Phrases()
 	if len(phrases) == 0 || f.index == nil {
 		return nil
 	}
@@ -148,9 +148,15 @@ func (f *finder) scanRows(table *schema.Table) int64 {
 
 func (f *finder) keepLookups(lookups []sampleRead) {
 	for _, l := range lookups {
-		if !l.failed() && l.rows() > 0 {
-			f.lookedUpValues[l.table] = append(f.lookedUpValues[l.table], l.indexed())
-			f.changed = true
+		if l.failed() {
+			continue
+		}
+		if l.limit > 0 && len(l.columns) == len(f.sampledColumns(l.table)) {
+			f.scannedWhole = append(f.scannedWhole, l.table)
+		}
+		// An index gives the next value whatever is sought, which is no reason to rank again.
+		if found := []*search.Values{l.indexed()}; f.ranking.Mentioned(found) != nil {
+			f.lookedUpValues[l.table], f.changed = append(f.lookedUpValues[l.table], found...), true
 		}
 	}
 }

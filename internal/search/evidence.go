@@ -26,8 +26,8 @@ const (
 type evidence struct {
 	// hits holds for each term that has any its documents, in order, each with the term's full worth there.
 	hits [][]hit
-	// missing means that a main term has none.
-	missing bool
+	// missing has the main terms that have none.
+	missing []term
 	// total sums a document's hits.
 	total []float32
 	// named marks the terms that are a table's whole name, and known those that are a word of any name or are in a
@@ -44,10 +44,12 @@ type hit struct {
 }
 
 func (r *ranker) gather(ctx context.Context) error {
-	terms := r.Question.terms
+	terms := slices.Clone(r.Question.terms) // Searches of several databases share the question.
+	r.Question.terms = terms
 	r.total = make([]float32, r.documents())
 	r.named, r.known = make([]bool, len(terms)), make([]bool, len(terms))
 	likenesses := r.coverNames()
+	r.markUnusual()
 	valued := r.findValues()
 	strengths := make([]float32, r.documents())
 	for i, t := range terms {
@@ -67,8 +69,8 @@ func (r *ranker) gather(ctx context.Context) error {
 		for _, h := range valued[i] {
 			strengths[h.document] = max(strengths[h.document], h.worth)
 		}
-		if len(likenesses[i])+len(valued[i]) == 0 || !r.record(t.weight, strengths) {
-			r.missing = r.missing || t.weight == 1
+		if found := len(likenesses[i])+len(valued[i]) > 0 && r.record(t.weight, strengths); !found && t.weight == 1 {
+			r.missing = append(r.missing, t)
 		}
 	}
 	return nil
@@ -99,6 +101,13 @@ func (r *ranker) coverNames() [][]likeness {
 		}
 	}
 	return likenesses
+}
+
+func (r *ranker) markUnusual() {
+	for i := range r.Question.terms {
+		t := &r.Question.terms[i]
+		t.unusual = t.weight == 1 && !r.known[i] && !fillerStems()[t.stem] && synonymsOf(*t) == nil
+	}
 }
 
 // findValues returns each term's strength in the tables that store it.

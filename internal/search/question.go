@@ -18,6 +18,8 @@ type Question struct {
 	keywords bool
 	// phrases are its runs of words that are written as a value would be.
 	phrases []string
+	// plain has its other words, as they are written.
+	plain []string
 }
 
 type term struct {
@@ -27,6 +29,8 @@ type term struct {
 	weight float64
 	// literal means that it is written as a value would be: in quotes, with a capital, or in a search of a few words.
 	literal bool
+	// unusual means a main word that is in no name and is no everyday word, so it may be a value however it is written.
+	unusual bool
 	// hashes are of the forms by which Values may know it.
 	hashes []uint64
 }
@@ -54,6 +58,8 @@ func Parse(text string) Question {
 			q.phrases[len(q.phrases)-1] += " " + field
 		} else if literal {
 			q.phrases = append(q.phrases, field)
+		} else {
+			q.plain = append(q.plain, field)
 		}
 		for _, word := range words.Split(field) {
 			switch {

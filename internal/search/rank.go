@@ -61,9 +61,13 @@ type Ranking struct {
 	// Unknown means that a main word of the question is nowhere to be found, and UnknownValue that a word which is
 	// written like a value is in no name and in no value that the question mentions whole.
 	Unknown, UnknownValue bool
+	// Unexplained means that the unknown words which are not written like values are much of the question.
+	Unexplained bool
 
 	question, unnamed Question
 	named             []bool
+	// guesses are those words as they are written.
+	guesses []string
 }
 
 // maxConnected bounds the tables between which paths are sought at once.
@@ -93,7 +97,7 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 		picked[p.document] = true
 	}
 	rest := slices.DeleteFunc(matching, func(doc document) bool { return picked[doc] })
-	ranking := Ranking{Total: len(picks) + len(rest), Score: score, question: query.Question, named: r.named}
+	ranking := Ranking{Total: len(picks) + len(rest), Score: score, question: r.Question, named: r.named}
 	end := ranking.Total
 	if !query.Question.keywords && query.Offset < len(picks) {
 		end = len(picks) // A sentence matches much by chance, which can wait for another page.
@@ -105,7 +109,8 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 			ranking.Matches = append(ranking.Matches, r.match(pick{document: rest[i-len(picks)]}))
 		}
 	}
-	ranking.Unknown = r.missing
+	ranking.Unknown = r.missing != nil
+	ranking.guesses, ranking.Unexplained = r.guesses()
 	for i, t := range query.Question.terms {
 		if !r.known[i] {
 			ranking.unnamed.terms = append(ranking.unnamed.terms, t)

@@ -78,6 +78,7 @@ func TestMentionedValues(t *testing.T) {
 		"Is there a brand with no name at all?": "[]",
 		`Is there a brand named "A"?`:           "[{name [A]}]",
 		"Which ones are we shipping today?":     "[{state [shipped]}]",
+		"what does sky sell to us?":             "[{name [Blue Sky Paints]}]",
 	} {
 		ranking, got := f.rank(t, question), []search.ColumnValues{}
 		for _, m := range ranking.Matches {
@@ -85,6 +86,21 @@ func TestMentionedValues(t *testing.T) {
 		}
 		if fmt.Sprint(got) != want {
 			t.Errorf("%q mentions %v, want %s", question, got, want)
+		}
+	}
+}
+
+func TestAPlainWordIsScannedForOnlyIfItIsMuchOfTheQuestion(t *testing.T) {
+	f := build("pilot id licence", "airport id runway city=Oslo")
+	for question, want := range map[string]string{
+		"where did xanthe go last week?":                     "[xanthe]",
+		"Xanthe is a pilot since when?":                      "[xanthe]",
+		"How many diversions did we have?":                   "[diversion diversions]",
+		"Which pilots went to oslo last year?":               "[]",
+		"Which pilots have a licence to land on any runway?": "[]",
+	} {
+		if got := fmt.Sprint(f.rank(t, question).UnknownPhrases()); got != want {
+			t.Errorf("%q scans for %s, want %s", question, got, want)
 		}
 	}
 }
@@ -184,7 +200,7 @@ func TestAnyTextCanBeSearchedFor(t *testing.T) {
 		if again := f.rank(t, text.String()); !slices.Equal(first.Matches, again.Matches) {
 			t.Fatalf("%q ranks %v and then %v", text.String(), names(first.Matches), names(again.Matches))
 		}
-		for _, phrase := range f.query.Question.Phrases() {
+		for _, phrase := range first.Phrases() {
 			if phrase == "" {
 				t.Fatalf("%q has an empty phrase", text.String())
 			}

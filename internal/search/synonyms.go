@@ -36,16 +36,21 @@ var synonymGroups = sync.OnceValue(func() (groups [][]term) {
 	return groups
 })
 
+// synonymsOf returns the groups that hold a term, as one list.
+func synonymsOf(t term) (others []term) {
+	for _, group := range synonymGroups() {
+		if slices.ContainsFunc(group, func(other term) bool { return other.stem == t.stem }) {
+			others = append(others, group...)
+		}
+	}
+	return others
+}
+
 // synonyms returns the vocabulary's other words for a term.
 func (x *Index) synonyms(t term) (found []likeness) {
-	for _, group := range synonymGroups() {
-		if !slices.ContainsFunc(group, func(other term) bool { return other.stem == t.stem }) {
-			continue
-		}
-		for _, other := range group {
-			for _, like := range x.resembling(other) {
-				found = append(found, likeness{like.word, synonymous, 1})
-			}
+	for _, other := range synonymsOf(t) {
+		for _, like := range x.resembling(other) {
+			found = append(found, likeness{like.word, synonymous, 1})
 		}
 	}
 	return found

@@ -163,7 +163,7 @@ func (m mention) plausible(q Question, named []bool) bool {
 		if m.share == 1 {
 			return t.weight == 1 || t.literal || len(t.word) > 3 && t.weight > 0
 		}
-		return t.weight == 1 && !named[i] && (t.literal || m.share >= 0.5)
+		return t.weight == 1 && !named[i] && (t.literal || m.share >= 0.5 || t.unusual && m.share >= 0.25)
 	})
 }
 

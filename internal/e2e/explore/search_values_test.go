@@ -44,6 +44,10 @@ func TestALargeTableIsSampledAndSearchedWithinBounds(t *testing.T) {
 	find(t, client, `Which plan is "xanthe quill" on?`).Want(t, `"handle":["Xanthe Quill"]`)
 	find(t, client, "yodel").Want(t, `"remark":["Yodel"]`)
 	find(t, client, "Zither").Want(t, `"rows":[]`, "may still be stored")
+	find(t, client, "Xanthe is a member since when?").Want(t, `"handle":["Xanthe Quill"]`)
+	find(t, client, "the plan, handle and remark of members with device vega").Want(t, `"serial":["Vega One"]`)
+	find(t, client, "who has a zither?").Want(t, "may still be stored")
+	find(t, client, "which members joined last week?").WantNone(t, "may still be stored")
 }
 
 func TestCodeListsDoNotUseUpTheScan(t *testing.T) {
@@ -146,6 +150,7 @@ func TestAWarmSearchTakesOneRoundTripUntilSomethingIsCommitted(t *testing.T) {
 	want(1, "What fees did patients from Zurich pay?")
 	want(1, "towns like Atlantis")
 	want(1, "")
+	want(1, "Which patients came last week?")
 	inOpenSession(t, d.Owner, "INSERT INTO town VALUES (3, 'Atlantis'); CREATE TEMP TABLE scratch (a int PRIMARY KEY)")
 	want(2, "towns like Atlantis")
 	want(1, "towns like Atlantis")
@@ -155,6 +160,8 @@ func TestARareCodeThatIsAskedForShowsBesideTheCommonOnes(t *testing.T) {
 	_, client := serve(t, `CREATE TABLE booking AS
 		SELECT CASE WHEN n = 59000 THEN 'Voided' WHEN n % 2 = 0 THEN 'Held' ELSE 'Paid' END AS state FROM generate_series(1, 60000) n`)
 	find(t, client, "Which bookings are Voided?").Want(t, `"state":["Held","Paid","Voided"]`)
+	find(t, client, "How many voids did we have?").Want(t, `"state":["Held","Paid","Voided"]`)
+	find(t, client, "Which bookings have lapsed?").WantNone(t, "may still be stored")
 }
 
 func TestARoleThatReadsOnlyViewsGetsTheirValuesAndJoins(t *testing.T) {
