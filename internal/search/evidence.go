@@ -107,6 +107,9 @@ func (r *ranker) markUnusual() {
 	for i := range r.Question.terms {
 		t := &r.Question.terms[i]
 		t.unusual = t.weight == 1 && !r.known[i] && !fillerStems()[t.stem] && synonymsOf(*t) == nil
+		if t.unusual && !isUnspaced(t.word) {
+			t.halve()
+		}
 	}
 }
 

@@ -33,6 +33,8 @@ type term struct {
 	unusual bool
 	// hashes are of the forms by which Values may know it.
 	hashes []uint64
+	// halves holds, for an unusual word, each way to read it as two.
+	halves [][2]term
 }
 
 const (
@@ -120,7 +122,7 @@ func (q *Question) add(word string, literal bool) {
 func (q *Question) merge(word string, weight float64, literal bool) {
 	t := q.term(word)
 	t.weight, t.literal = max(t.weight, weight), t.literal || literal
-	t.addForms(word, strings.TrimSuffix(word, "s"), t.stem)
+	t.addWord(word)
 }
 
 // term returns the term of a word, and adds it if it is new.
@@ -133,11 +135,26 @@ func (q *Question) term(word string) *term {
 	return &q.terms[at]
 }
 
+func (t *term) addWord(word string) {
+	t.addForms(word, strings.TrimSuffix(word, "s"), words.Stem(word))
+}
+
 func (t *term) addForms(forms ...string) {
 	for _, form := range forms {
 		if !slices.Contains(t.hashes, hash(form)) {
 			t.hashes = append(t.hashes, hash(form))
 		}
+	}
+}
+
+// halve lets one word of the question find a value that has it as two, such as Wi-Fi or Smart Phones.
+func (t *term) halve() {
+	const maxBytes = 24
+	for cut := 1; cut < len(t.word)-1 && len(t.word) <= maxBytes; cut++ {
+		var start, end term
+		start.addWord(t.word[:cut])
+		end.addWord(t.word[cut:])
+		t.halves = append(t.halves, [2]term{start, end})
 	}
 }
 

@@ -70,7 +70,8 @@ func TestSortingIsNotAnOrder(t *testing.T) {
 }
 
 func TestMentionedValues(t *testing.T) {
-	f := build("brand id name=Acme~Tools|Acme|Blue~Sky~Paints|The~Works|Spiderman|A|No|Brand~X~Paints", "lot id state=shipped|on~hold")
+	f := build("brand id name=Acme~Tools|Acme|Blue~Sky~Paints|The~Works|Spiderman|A|No|Brand~X~Paints", "lot id state=shipped|on~hold",
+		"gear id kind=X-Rays|Air~Boats|Air~Guns|Toy~Boats|Red~Yo-Yo")
 	for question, want := range map[string]string{
 		"What does Acme Tools sell?":            "[{name [Acme Tools Acme]}]",
 		"Which brands are like blue sky?":       "[{name [Blue Sky Paints]}]",
@@ -78,6 +79,9 @@ func TestMentionedValues(t *testing.T) {
 		"Is there a brand with no name at all?": "[]",
 		`Is there a brand named "A"?`:           "[{name [A]}]",
 		"Which ones are we shipping today?":     "[{state [shipped]}]",
+		"Do we have any xrays or an airboat?":   "[{kind [X-Rays Air Boats]}]",
+		"Do we have any yoyos?":                 "[{kind [Red Yo-Yo]}]",
+		"Do we have any toyguns?":               "[]",
 		"what does sky sell to us?":             "[{name [Blue Sky Paints]}]",
 	} {
 		ranking, got := f.rank(t, question), []search.ColumnValues{}

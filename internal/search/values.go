@@ -91,7 +91,7 @@ type mention struct {
 	share float64
 }
 
-// holding returns the values that have a form of the term as a word.
+// holding returns the values that have a form of the term as a word, or both of its halves.
 func (v *Values) holding(t term) (found [][]uint64) {
 	for _, form := range t.hashes {
 		if from, _ := slices.BinarySearch(v.postings, form); from < len(v.postings) && v.postings[from]&^valueMask == form {
@@ -99,7 +99,26 @@ func (v *Values) holding(t term) (found [][]uint64) {
 			found = append(found, v.postings[from:from+length])
 		}
 	}
+	for _, halves := range t.halves {
+		for _, starts := range v.holding(halves[0]) {
+			for _, ends := range v.holding(halves[1]) {
+				if both := inSameValues(ends, starts); both != nil {
+					found = append(found, both, inSameValues(starts, both))
+				}
+			}
+		}
+	}
 	return found
+}
+
+// inSameValues returns those of one word's postings whose values have another word too.
+func inSameValues(postings, others []uint64) (kept []uint64) {
+	for _, p := range postings {
+		if _, has := slices.BinarySearch(others, others[0]&^valueMask|p&valueMask); has {
+			kept = append(kept, p)
+		}
+	}
+	return kept
 }
 
 // mentions returns the values that the question may mean, best first. named marks the terms that are a table's name.
