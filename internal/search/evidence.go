@@ -84,7 +84,11 @@ func (r *ranker) coverNames() [][]likeness {
 	parts := map[int]float64{}
 	for i, t := range terms {
 		if t.weight > 0 {
-			likenesses[i] = r.resembling(t)
+			likenesses[i] = append(likenesses[i], r.resembling(t)...)
+		}
+		if i+1 < len(terms) && min(t.weight, terms[i+1].weight) == 1 {
+			likenesses[i+1] = r.compounds(t, terms[i+1])
+			likenesses[i] = append(likenesses[i], likenesses[i+1]...)
 		}
 		for _, like := range likenesses[i] {
 			part := min(like.part, 1-parts[like.word])

@@ -21,7 +21,7 @@ type likeness struct {
 const (
 	// The term is in a name without separators, as order is in salesorderheader.
 	runTogether = 0.7
-	// The word is one end of the term, as cust is of customer and hero of superhero.
+	// The word is one end of the term, as cust is of customer and hero of superhero, or abbreviates it.
 	shortened = 0.5
 	// The word is another for the term, which is itself in no name.
 	synonymous = 0.5
@@ -62,7 +62,10 @@ func (x *Index) resembling(t term) (found []likeness) {
 		}
 	}
 	if t.weight == 1 && !isUnspaced(root) {
-		if !slices.ContainsFunc(found, func(like likeness) bool { return like.strength == 1 && x.isInAName(like.word) }) {
+		if !x.hasForm(inName, found) {
+			found = append(found, x.abbreviations(t)...)
+		}
+		if !x.hasForm(inColumn, found) {
 			found = append(found, x.synonyms(t)...)
 		}
 		found = append(found, x.ends(t)...)
@@ -70,10 +73,15 @@ func (x *Index) resembling(t term) (found []likeness) {
 	return found
 }
 
-func (x *Index) isInAName(word int) bool {
+func (x *Index) hasForm(where place, found []likeness) bool {
+	return slices.ContainsFunc(found, func(like likeness) bool { return like.strength == 1 && x.isIn(where, like.word) })
+}
+
+// isIn reports whether a word is in that place or a better one, outside the system's tables.
+func (x *Index) isIn(where place, word int) bool {
 	return slices.ContainsFunc(x.postings[word], func(p posting) bool {
 		table := x.table(p.document())
-		return p.place() <= inColumn && (table == nil || !table.Internal)
+		return p.place() <= where && (table == nil || !table.Internal)
 	})
 }
 
