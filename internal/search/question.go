@@ -16,6 +16,8 @@ type Question struct {
 	terms []term
 	// keywords means a list of things to find, not a sentence.
 	keywords bool
+	// asksWho means that the answer is a person.
+	asksWho bool
 	// phrases are its runs of words that are written as a value would be.
 	phrases []string
 	// plain has its other words, as they are written.
@@ -24,6 +26,8 @@ type Question struct {
 
 type term struct {
 	word, stem string
+	// numberless has the question's words with that stem, each as withoutNumber gives it.
+	numberless []string
 	// weight is 1 for a word that says what the question is about, less for one that may only say what to do with it,
 	// and 0 for one that holds a sentence together.
 	weight float64
@@ -64,6 +68,7 @@ func Parse(text string) Question {
 			q.plain = append(q.plain, field)
 		}
 		for _, word := range words.Split(field) {
+			q.asksWho = q.asksWho || word == "whom" || sentenceStart && (word == "who" || word == "whose")
 			switch {
 			case strings.HasPrefix(word, "order") && isSorting(fields, i):
 				q.merge(word, weakWeight, false)
@@ -122,8 +127,12 @@ func (q *Question) add(word string, literal bool) {
 func (q *Question) merge(word string, weight float64, literal bool) {
 	t := q.term(word)
 	t.weight, t.literal = max(t.weight, weight), t.literal || literal
+	t.numberless = append(t.numberless, withoutNumber(word))
 	t.addWord(word)
 }
+
+// withoutNumber gives a singular and its plural one spelling, and leaves other endings, so book and booking stay apart.
+func withoutNumber(word string) string { return strings.TrimRight(word, "eisy") }
 
 // term returns the term of a word, and adds it if it is new.
 func (q *Question) term(word string) *term {

@@ -75,6 +75,23 @@ func TestAbbreviationsAreFound(t *testing.T) {
 	}
 }
 
+func TestAWordBeatsOneThatOnlySharesItsStem(t *testing.T) {
+	f := build("parking id", "city_park id", "training id")
+	f.wantFirst(t, "How many parks are there?", "city_park")
+	f.wantFirst(t, "Is there parking at the parks?", "city_park", "parking")
+	f.wantFirst(t, "How many were trained?", "training")
+}
+
+func TestWhoBringsThePeopleThatATableRefersTo(t *testing.T) {
+	f := build("login id last_name", "badge id l>login", "door id", "swipe id b>badge d>door", "visitor id last_name")
+	for question, want := range map[string]bool{"Who made the most swipes?": true, "Which day had the most swipes?": false} {
+		got := names(f.rank(t, question).Matches)
+		if slices.Contains(got, "login") != want || slices.Contains(got, "visitor") {
+			t.Errorf("%q finds %v", question, got)
+		}
+	}
+}
+
 func TestSortingIsNotAnOrder(t *testing.T) {
 	f := build("orders id", "height id", "shelf id height")
 	f.wantFirst(t, "List them by height in descending order", "height")

@@ -25,6 +25,8 @@ const (
 	shortened = 0.5
 	// The word is another for the term, which is itself in no name.
 	synonymous = 0.5
+	// The word has the term's stem and another ending, as booking has beside books.
+	derived = 0.4
 	// Shorter texts turn up inside unrelated words.
 	minInside, minAbbreviation = 4, 3
 )
@@ -62,6 +64,7 @@ func (x *Index) resembling(t term) (found []likeness) {
 		}
 	}
 	if t.weight == 1 && !isUnspaced(root) {
+		x.preferExact(t, found)
 		if !x.hasForm(inName, found) {
 			found = append(found, x.abbreviations(t)...)
 		}
@@ -71,6 +74,19 @@ func (x *Index) resembling(t term) (found []likeness) {
 		found = append(found, x.ends(t)...)
 	}
 	return found
+}
+
+// preferExact weakens the words that only share the term's stem, if a table is named with the term itself.
+func (x *Index) preferExact(t term, found []likeness) {
+	isExact := func(like likeness) bool { return slices.Contains(t.numberless, withoutNumber(x.word(like.word))) }
+	if !slices.ContainsFunc(found, func(like likeness) bool { return isExact(like) && x.isIn(inName, like.word) }) {
+		return
+	}
+	for i, like := range found {
+		if like.strength == 1 && !isExact(like) {
+			found[i].strength = derived
+		}
+	}
 }
 
 func (x *Index) hasForm(where place, found []likeness) bool {
