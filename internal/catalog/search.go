@@ -54,9 +54,11 @@ type evidence struct {
 	swept         []string
 	// checked has the inferred keys that this call has tested.
 	checked []*schema.Key
-	// lookedUp has the tables whose indexes this call has tried, and scannedWhole those that it has scanned in every column.
-	lookedUp, scannedWhole []*schema.Table
-	lookedUpValues         map[*schema.Table][]*search.Values
+	// lookedUp has the tables whose indexes this call has tried.
+	lookedUp       []*schema.Table
+	lookedUpValues map[*schema.Table][]*search.Values
+	// wholeScans has its scans that cover all of a table.
+	wholeScans []sampleRead
 	// changed means that values have come in since the ranking, and scanned that the unknown ones have been sought.
 	changed, scanned bool
 }
@@ -155,7 +157,8 @@ func (f *finder) unsearched() (count int) {
 	}
 	for _, table := range f.sampleable() {
 		s := f.samples[table.OID]
-		if (s == nil || s.values == nil || s.partial) && (f.ranking.UnknownValue || !slices.Contains(f.scannedWhole, table)) {
+		scanned := slices.ContainsFunc(f.wholeScans, func(scan sampleRead) bool { return scan.table == table && !scan.failed() })
+		if (s == nil || s.values == nil || s.partial) && (f.ranking.UnknownValue || !scanned) {
 			count++
 		}
 	}

@@ -73,7 +73,10 @@ func (f *finder) confirmValues(ctx context.Context) error {
 
 // scanForValues is the scan that a first search has put off.
 func (f *finder) scanForValues(ctx context.Context) error {
-	if scans := f.scanLookups(); !f.scanned && scans != nil {
+	if f.scanned {
+		return nil
+	}
+	if scans := f.scanLookups(); scans != nil {
 		return f.fetchOutdated(ctx, nil, scans...)
 	}
 	return nil

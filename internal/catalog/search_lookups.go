@@ -42,7 +42,7 @@ func scanLookup(table *schema.Table, columns []*schema.Column, rows int, phrases
 		WHERE pg_catalog.lower(%s) OPERATOR(pg_catalog.~~) ANY ($1::pg_catalog.text[])`,
 		strings.Join(names, ", "), table.Qualified, rows, "pg_catalog.concat_ws('|', "+strings.Join(starts, ", ")+")")
 	read := probeValues(valuesSQL(textsOf(columns), maxScanMatches, from), db.Array(patterns))
-	return sampleRead{valueRead: read, table: table, columns: columns, limit: rows}
+	return sampleRead{valueRead: read, table: table, columns: columns}
 }
 
 // largeTables returns some of the tables whose samples are not all of their rows, the matches first.
@@ -103,8 +103,13 @@ func (f *finder) scanLookups() (lookups []sampleRead) {
 		}
 	}
 	for _, table := range tables {
-		if columns := chosen[table]; columns != nil {
-			lookups = append(lookups, scanLookup(table, columns, int(f.scanRows(table)), phrases))
+		if chosen[table] == nil {
+			continue
+		}
+		rows, estimated := f.scanRows(table)
+		scan := scanLookup(table, chosen[table], int(rows), phrases)
+		if lookups = append(lookups, scan); estimated && len(scan.columns) == len(f.sampledColumns(table)) {
+			f.wholeScans = append(f.wholeScans, scan)
 		}
 	}
 	return lookups
@@ -121,7 +126,8 @@ type scanColumn struct {
 // scanOrder returns the tables' columns, the likeliest to hold an unknown value first, and among those the cheapest.
 func (f *finder) scanOrder(tables []*schema.Table) (order []scanColumn) {
 	for _, table := range tables {
-		rows, codes := f.scanRows(table), cmp.Or(f.samples[table.OID], &sample{}).codes
+		rows, _ := f.scanRows(table)
+		codes := cmp.Or(f.samples[table.OID], &sample{}).codes
 		for _, column := range f.sampledColumns(table) {
 			c := scanColumn{table: table, column: column, rows: rows}
 			if !slices.ContainsFunc(f.ranking.Matches, func(m search.Match) bool { return m.Table == table }) {
@@ -138,21 +144,18 @@ func (f *finder) scanOrder(tables []*schema.Table) (order []scanColumn) {
 }
 
 // scanRows returns how many rows should be all of a table, whose estimate may be a little old, or missing.
-func (f *finder) scanRows(table *schema.Table) int64 {
+func (f *finder) scanRows(table *schema.Table) (rows int64, estimated bool) {
 	rows, columns := table.Rows+table.Rows/8, int64(len(f.sampledColumns(table)))
 	if s := f.samples[table.OID]; table.Rows <= 0 || s != nil && rows*columns < int64(s.cells) {
-		return maxScanCells / 2 / columns
+		return maxScanCells / 2 / columns, false
 	}
-	return rows
+	return rows, true
 }
 
 func (f *finder) keepLookups(lookups []sampleRead) {
 	for _, l := range lookups {
 		if l.failed() {
 			continue
-		}
-		if l.limit > 0 && len(l.columns) == len(f.sampledColumns(l.table)) {
-			f.scannedWhole = append(f.scannedWhole, l.table)
 		}
 		// An index gives the next value whatever is sought, which is no reason to rank again.
 		if found := []*search.Values{l.indexed()}; f.ranking.Mentioned(found) != nil {
