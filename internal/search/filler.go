@@ -20,7 +20,7 @@ const fillerWords = `ago already always annual current daily date day earliest e
 	whether would
 	add appear assign associate belong bring call came change come compute contain create determine display done earn
 	end gave given go gone got grow happen held hold join keep know live locate look made make name offer place put
-	receive relate retrieve run see seen sell send sent sign sold start take taken took use want went work write
+	receive relate retrieve run see seen send sent sign start take taken took use want went work write
 	written wrote
 	amount breakdown detail group info information kind rate share trend type value`
 

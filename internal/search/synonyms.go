@@ -16,6 +16,8 @@ const everydayWords = `revenue income earnings money spend spent paid payment in
 	vendor supplier
 	product item goods
 	purchase buy bought order
+	sell sold sale order
+	stock inventory
 	category genre
 	price cost
 	company organization organisation business firm
