@@ -127,8 +127,11 @@ type scanColumn struct {
 func (f *finder) scanOrder(tables []*schema.Table) (order []scanColumn) {
 	for _, table := range tables {
 		rows, _ := f.scanRows(table)
-		codes := cmp.Or(f.samples[table.OID], &sample{}).codes
-		for _, column := range f.sampledColumns(table) {
+		columns, codes := f.sampledColumns(table), cmp.Or(f.samples[table.OID], &sample{}).codes
+		if rows*int64(len(columns)) > 2*maxScanCells {
+			continue // One column of it takes as many pages to read as all.
+		}
+		for _, column := range columns {
 			c := scanColumn{table: table, column: column, rows: rows}
 			if !slices.ContainsFunc(f.ranking.Matches, func(m search.Match) bool { return m.Table == table }) {
 				c.doubts++

@@ -33,7 +33,7 @@ type term struct {
 	weight float64
 	// literal means that it is written as a value would be: in quotes, with a capital, or in a search of a few words.
 	literal bool
-	// unusual means a main word that is in no name and is no everyday word, so it may be a value however it is written.
+	// unusual means a main word that is in no name and is no filler or synonym, so it may be a value however it is written.
 	unusual bool
 	// hashes are of the forms by which Values may know it.
 	hashes []uint64

@@ -66,7 +66,7 @@ type Ranking struct {
 
 	question, unnamed Question
 	named             []bool
-	// guesses are those words as they are written.
+	// guesses are the unknown words that may be values though they are not written like them.
 	guesses []string
 }
 

@@ -31,7 +31,8 @@ func TestALongChainJoinsTwoTablesThatAreNamed(t *testing.T) {
 }
 
 func TestAnotherWordCountsOnlyWhereTheQuestionsOwnIsInNoName(t *testing.T) {
-	f := build("suppliers id", "staff id", "employee id")
+	f := build("suppliers id", "staff id", "employee id", "orders id", "inventory id")
+	f.wantFirst(t, "What sold out of our stock?", "orders", "inventory")
 	f.wantFirst(t, "vendors", "suppliers")
 	if got := names(f.rank(t, "employees").Matches); !slices.Equal(got, []string{"employee"}) {
 		t.Errorf("employees finds %v", got)
