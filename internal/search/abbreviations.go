@@ -9,7 +9,8 @@ const vowels = "aeiou"
 
 // abbreviations returns the words that are a term's first consonants, as trn is of transaction, or a contraction of it.
 func (x *Index) abbreviations(t term) (found []likeness) {
-	if t.word[0] >= utf8.RuneSelf {
+	// Where tbl is in one name it is in all.
+	if t.word[0] >= utf8.RuneSelf || t.stem == "tabl" {
 		return nil
 	}
 	skeleton := consonants(t.word)

@@ -22,7 +22,7 @@ const fillerWords = `ago already always annual current daily date day earliest e
 	end gave given go gone got grow happen held hold join keep know live locate look made make name offer place put
 	receive relate retrieve run see seen send sent sign start take taken took use want went work write
 	written wrote
-	amount breakdown detail group info information kind rate share trend type value`
+	amount breakdown column data detail group info information kind rate record row share table trend type value`
 
 var fillerStems = sync.OnceValue(func() map[string]bool {
 	stems := map[string]bool{}

@@ -60,11 +60,12 @@ func Parse(text string) Question {
 	for i, field := range fields {
 		quoted = quoted || strings.IndexAny(strings.TrimLeft(field, "(["), quotes) == 0
 		literal := q.keywords || quoted || !sentenceStart && strings.ContainsFunc(field, unicode.IsUpper) || looksLikeCode(field)
-		if literal && inPhrase {
+		switch {
+		case literal && inPhrase:
 			q.phrases[len(q.phrases)-1] += " " + field
-		} else if literal {
+		case literal:
 			q.phrases = append(q.phrases, field)
-		} else {
+		default:
 			q.plain = append(q.plain, field)
 		}
 		for _, word := range words.Split(field) {
