@@ -15,7 +15,8 @@ func (s Statement) NameAt(offset int) []string {
 	return ts.dottedName(slices.IndexFunc(ts, func(t token) bool { return t.start == offset }))
 }
 
-// Names returns each distinct name and keyword in the statement, in order. The caller must not change them.
+// Names returns each distinct name and keyword in the statement, in order, as a database of any encoding may read it.
+// The caller must not change them.
 func (s Statement) Names() []string { return slices.Clip(s.names) }
 
 func (ts tokens) names() []string {

@@ -82,7 +82,9 @@ func compareVerdict(t *testing.T, text string, tokens []token) {
 		case token.kind == ')':
 			depth--
 		case token.name != "":
-			names = append(names, token.name)
+			if names = append(names, token.name); !strings.Contains(text[token.start:token.end], `"`) {
+				names = append(names, strings.ToLower(token.name)) // As a single-byte database reads it.
+			}
 		}
 		contained = contained && depth >= 0 && token.kind != ';'
 	}
