@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,8 @@ func compareRedaction(t *testing.T, text string, tokens []token) {
 	}
 }
 
+var writtenOutBreak = regexp.MustCompile(`(?i)\\[nrt]`)
+
 func compareVerdict(t *testing.T, text string, tokens []token) {
 	end := len(text)
 	for tokens[len(tokens)-1].kind == ';' {
@@ -89,6 +92,9 @@ func compareVerdict(t *testing.T, text string, tokens []token) {
 		contained = contained && depth >= 0 && token.kind != ';'
 	}
 	statement, err := sqlguard.Check(text)
+	if err != nil && writtenOutBreak.MatchString(text) && strings.Contains(err.Error(), "in place of a line break") {
+		return // PostgreSQL scans such a text, and it is refused on purpose.
+	}
 	if want := contained && depth == 0; want != (err == nil) {
 		t.Fatalf("Check(%q) = %v; one statement with balanced brackets: %t", text, err, want)
 	}
