@@ -126,13 +126,13 @@ func (p *parts) reads(tables []Name) []db.Read {
 	p.brief = len(tables) > 1
 	p.withProperties = slices.ContainsFunc(tables, func(t Name) bool { return !t.Plain })
 	p.withUserTypes = slices.ContainsFunc(tables, func(t Name) bool { return !t.BuiltinTypes })
-	oids, inbound, whole := db.OIDs(oidsOf(tables)), int64(MaxDescribed+1), "true"
+	oids, inbound := db.OIDs(oidsOf(tables)), int64(MaxDescribed+1)
 	if p.brief {
-		inbound, whole = 0, "false"
+		inbound = 0
 	}
 	reads := []db.Read{
 		db.Into(&p.columns, describeColumnsQuery(), oids),
-		db.Into(&p.constraints, describeConstraintsQuery(), oids, db.Text(whole)),
+		db.Into(&p.constraints, describeConstraintsQuery(), oids, db.Boolean(!p.brief)),
 		db.Into(&p.keys, describeKeysQuery(), oids, db.Integer(inbound)),
 	}
 	if p.withProperties {

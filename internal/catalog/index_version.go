@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
@@ -49,7 +48,7 @@ func checkVersion(x *index, whole bool) *version {
 	fill := func(row struct{ Snapshot, Fingerprint string }) {
 		v.snapshot, v.fingerprint = row.Snapshot, row.Fingerprint
 	}
-	v.read = db.Each(fill, versionQuery(), db.Text(snapshot), db.Text(fingerprint), db.Text(strconv.FormatBool(v.whole)))
+	v.read = db.Each(fill, versionQuery(), db.Text(snapshot), db.Text(fingerprint), db.Boolean(v.whole))
 	return v
 }
 

@@ -9,6 +9,9 @@ import (
 // Integer writes a bind parameter in PostgreSQL's text form.
 func Integer(n int64) []byte { return strconv.AppendInt(nil, n, 10) }
 
+// Boolean writes a bind parameter likewise.
+func Boolean(value bool) []byte { return strconv.AppendBool(nil, value) }
+
 // Text writes a bind parameter that is never NULL.
 func Text(s string) []byte { return append([]byte{}, s...) }
 

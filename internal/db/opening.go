@@ -3,7 +3,6 @@ package db
 import (
 	"cmp"
 	_ "embed"
-	"strconv"
 	"strings"
 	"time"
 
@@ -43,11 +42,11 @@ func (s *Session) opening(conn *connection) []step {
 	if !conn.state.direct {
 		steps = append(steps, localSettings)
 	}
-	if path := config.Address.SearchPath; path != "" {
-		steps = append(steps, step{sql: "SELECT pg_catalog.set_config('search_path', $1, true)", args: [][]byte{Text(path)}, reuse: true})
-	}
 	if s.identity.Role != "" {
 		steps = append(steps, s.become(conn))
+	}
+	if path := config.Address.SearchPath; path != "" {
+		steps = append(steps, step{sql: "SELECT pg_catalog.set_config('search_path', $1, true)", args: [][]byte{Text(path)}, reuse: true})
 	}
 	return steps
 }
@@ -73,9 +72,11 @@ const maxNameLength = 63
 
 func (s *Session) become(conn *connection) step {
 	role := s.identity.Role
+	// With one database, as under PostgREST, CONNECT is often the login role's alone. Among several it keeps tenants apart.
+	needsConnect := s.pool.server.hasSeveralDatabases()
 	return step{
 		sql:   becomeSQL,
-		args:  [][]byte{Text(role), Text(s.identity.Claims), milliseconds(conn.timeout), Text(strconv.FormatBool(s.pool.config.KeepLowerTimeout))},
+		args:  [][]byte{Text(role), Text(s.identity.Claims), milliseconds(conn.timeout), Boolean(s.pool.config.KeepLowerTimeout), Boolean(needsConnect)},
 		reuse: true,
 		read: firstRow(func(conn *connection, row [][]byte) (err error) {
 			conn.timeout, err = parseMilliseconds(row[0])
@@ -85,6 +86,8 @@ func (s *Session) become(conn *connection) step {
 			switch reason, _ := raisedReason(err); reason {
 			case "privileged":
 				return failf(Unauthorized, "Unauthorized: this caller's role, %.63q, is privileged, so no grant or policy would contain it.", role)
+			case "connect":
+				return failf(Unauthorized, "Unauthorized: this caller's role, %.63q, has no CONNECT right on this database.", role)
 			case "closed":
 				return failf(Unauthorized, "Unauthorized: this caller's role, %.63q, does not exist or is not granted to the server's login role.", role)
 			}

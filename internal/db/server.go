@@ -46,6 +46,12 @@ func (s *server) add(p *Pool) {
 	s.pools = append(s.pools, p)
 }
 
+func (s *server) hasSeveralDatabases() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(s.pools) > 1
+}
+
 // closeSurplus closes idle connections until the pools together, with those being made, are within the limit.
 func (s *server) closeSurplus() {
 	s.mutex.Lock()

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/sqlguard"
@@ -96,7 +95,7 @@ func (v *vetting) reads(s *Session, depth int) (steps []step) {
 		steps = append(steps, step{sql: sql, args: s.callArguments(calls), reuse: true, read: collect(&v.functions)})
 	}
 	if names := slices.Collect(maps.Keys(v.current.names)); len(names) > 0 {
-		args := [][]byte{Array(names), Text(strconv.FormatBool(depth > 0))}
+		args := [][]byte{Array(names), Boolean(depth > 0)}
 		steps = append(steps, step{sql: readViewsSQL, args: args, reuse: true, read: collect(&v.views)})
 	}
 	return steps

@@ -133,6 +133,35 @@ func TestACallerWithoutAFitRoleIsRefused(t *testing.T) {
 	}
 }
 
+func TestACallersRoleBringsItsSettingsAndLeavesNoneBehind(t *testing.T) {
+	t.Parallel()
+	d := newTenancy(t)
+	d.Admin.Exec(t, fmt.Sprintf(`CREATE SCHEMA crm; CREATE TABLE crm.lead AS SELECT 7; GRANT USAGE ON SCHEMA crm TO %[1]s; GRANT SELECT ON crm.lead TO %[1]s;
+		ALTER ROLE %[1]s SET app.tenant = 'elsewhere'; ALTER ROLE %[1]s IN DATABASE %[2]s SET app.tenant = 'a=b';
+		ALTER ROLE %[1]s SET search_path = crm, public; ALTER ROLE %[1]s SET TimeZone = 'Asia/Tokyo';
+		ALTER ROLE %[1]s SET DateStyle = 'German'; ALTER ROLE %[1]s SET statement_timeout = 0; ALTER ROLE %[1]s SET role = %[3]s;
+		ALTER ROLE %[1]s SET temp_file_limit = '1MB'; ALTER ROLE %[1]s SET request.jwt.claims = '{"sub":"bob"}'`, d.member, d.Name, d.auditor))
+	s := withKeys("ann bob", d.login.URL, "--pool-size=1", d.mapping(d.auditor)).Serve(t)
+	const settings = `SELECT current_setting('app.tenant', true), current_setting('statement_timeout'), to_regclass('lead') IS NOT NULL, min(topic)`
+	connect(t, s, keyOf("ann")).SQL(t, settings+`, timestamptz '2030-01-02 00:00Z' FROM note`).
+		WantRows(t, `[["a=b","15s",true,"topic zebra","2030-01-02 09:00:00+09"]]`)
+	connect(t, s, keyOf("bob")).SQL(t, settings+" FROM note").WantRows(t, `[["","15s",false,"topic walrus"]]`)
+}
+
+func TestAmongSeveralDatabasesACallersRoleNeedsConnect(t *testing.T) {
+	t.Parallel()
+	d, other := newTenancy(t), pgtest.New(t, "CREATE TABLE pay AS SELECT 'walrus' AS name; GRANT SELECT ON pay TO PUBLIC")
+	d.Admin.Exec(t, fmt.Sprintf("REVOKE CONNECT ON DATABASE %[1]s FROM PUBLIC; GRANT CONNECT ON DATABASE %[1]s TO %s, %s", other.Name, d.login.Role, d.auditor))
+	s := withKeys("ann bob", d.login.URL, "--databases="+d.Name+","+other.Name, d.mapping(d.auditor)).Serve(t)
+	query, ann := args{"database": other.Name, "sql": "SELECT * FROM pay"}, connect(t, s, keyOf("ann"))
+	connect(t, s, keyOf("bob")).Call(t, "execute_readonly_sql", query).WantRows(t, `[["walrus"]]`)
+	ann.Call(t, "execute_readonly_sql", query).WantError(t, "Unauthorized", "CONNECT")
+	ann.Call(t, "list_tables", args{"search": "pay"}).WantNone(t, "walrus", `"pay"`)
+
+	alone := withKeys("ann bob", other.As(d.login.Role, d.login.Password).URL, d.mapping(d.auditor)).Serve(t)
+	connect(t, alone, keyOf("ann")).SQL(t, "SELECT * FROM pay").WantRows(t, `[["walrus"]]`)
+}
+
 func TestNoTextChangesTheRoleOrTheClaims(t *testing.T) {
 	t.Parallel()
 	d := newTenancy(t)
