@@ -66,7 +66,15 @@ func TestOnlyCognitosAccessTokensMayNameAClientInPlaceOfAnAudience(t *testing.T)
 	} {
 		refused(t, a, bearer(issuer.Token(token)), 401, "audience")
 	}
-	refused(t, a, bearer(issuer.Token(claims{"token_use": "id"})), 401, "ID token")
+}
+
+func TestAnIDTokenIsNoAccessToken(t *testing.T) {
+	issuer := authtest.NewIssuer(t)
+	a := build(t, auth.Config{Services: sso(issuer.URL)})
+	for _, token := range []claims{{"token_use": "id"}, {"typ": "ID"}, {"nonce": "n", "scope": nil}} {
+		refused(t, a, bearer(issuer.Token(token)), 401, "ID token")
+	}
+	admitted(t, a, bearer(issuer.Token(claims{"typ": "Bearer", "nonce": "n", "scope": "openid"})), authtest.Subject)
 }
 
 func TestATokenForTheEndpointCountsOnlyWhereTheAddressIsKnownToBeOurs(t *testing.T) {

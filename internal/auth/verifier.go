@@ -29,14 +29,19 @@ func (v *verifier) verify(ctx context.Context, raw, endpoint string) (claimSet, 
 		return nil, invalidCredential(explain("%v", err))
 	case !slices.Contains(audiences, v.Audience) && (endpoint == "" || !slices.Contains(audiences, endpoint)):
 		return nil, invalidCredential(explain("the token's audience is %q, and must be %q", audiences, v.Audience))
-	// Cognito's ID tokens are meant for the same app client as its access tokens.
-	case v.RequiresAuth && claims.text("token_use") == "id":
+	// An ID token can have the same audience as the access token.
+	case v.RequiresAuth && claims.isIDToken():
 		return nil, invalidCredential(explain("this is an ID token; send the access token"))
 	}
 	if scope := claims.missingScope(v.Scopes); scope != "" {
 		return nil, insufficientScope(explain("the token lacks the scope %s", scope))
 	}
 	return claims, nil
+}
+
+// isIDToken knows Cognito's and Keycloak's marks. Any issuer repeats a sign-in's nonce, and gives an ID token no scopes.
+func (c claimSet) isIDToken() bool {
+	return c.text("token_use") == "id" || c.text("typ") == "ID" || c["nonce"] != nil && c["scope"] == nil && c["scp"] == nil
 }
 
 // advertised returns the issuer as it spells itself, since clients compare the two letter for letter, and the scopes

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/auth"
 	"github.com/pgreadonly/pgreadonly/internal/db"
@@ -33,18 +34,30 @@ func (r Roles) identityOf(caller auth.Caller, login string) (db.Identity, error)
 		return db.Identity{}, unauthorized("this token's subject is also the name of an access key. An operator must rename the key.")
 	case r.ByCaller[subject] != "":
 		identity.Role, claims = r.ByCaller[subject], caller.Bearer
-	case r.Claim != "" && oneName(caller.Bearer[r.Claim]) != login:
-		identity.Role, claims = oneName(caller.Bearer[r.Claim]), caller.Bearer
+	case r.Claim != "" && caller.Bearer != nil:
+		claim := claimAt(caller.Bearer, r.Claim)
+		if claim == nil {
+			return db.Identity{}, unauthorized("this caller has no database role: the token has no claim %q.", r.Claim)
+		}
+		if identity.Role, claims = oneName(claim), caller.Bearer; identity.Role == "" || identity.Role == login {
+			return db.Identity{}, unauthorized("this caller has no database role: the token's claim %q must name exactly one, and not the login role.", r.Claim)
+		}
 	}
-	switch {
-	case identity.Role != "":
-		text, err := json.Marshal(claims)
-		identity.Claims = string(text)
-		return identity, err
-	case r.Claim != "" && caller.Bearer != nil && !caller.HasKey:
-		return db.Identity{}, unauthorized("this caller has no database role: the token's claim %q must name exactly one, and not the login role.", r.Claim)
+	if identity.Role == "" {
+		return db.Identity{}, unauthorized("this caller has no database role. An operator can give it one with --caller-roles.")
 	}
-	return db.Identity{}, unauthorized("this caller has no database role. An operator can give it one with --caller-roles.")
+	text, err := json.Marshal(claims)
+	identity.Claims = string(text)
+	return identity, err
+}
+
+// claimAt follows a path such as app_metadata.role, unless a claim has that whole name, as Auth0's URLs do.
+func claimAt(claims map[string]json.RawMessage, path string) json.RawMessage {
+	var inner map[string]json.RawMessage
+	if first, rest, _ := strings.Cut(path, "."); claims[path] == nil && json.Unmarshal(claims[first], &inner) == nil {
+		return claimAt(inner, rest)
+	}
+	return claims[path]
 }
 
 // oneName returns a claim that is a string or a list of one string, and else "".
