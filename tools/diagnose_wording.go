@@ -41,7 +41,7 @@ var deniedGaps = map[string]string{
 	"sessions-hidden":   "Other roles' sessions (# now): without pg_read_all_stats this role cannot see their state, age or SQL." + askForMonitor,
 	"statements-hidden": "Other roles' queries (# recorded): this role lacks pg_read_all_stats.",
 	"standbys-hidden":   "The lag of standbys (#): this role lacks pg_read_all_stats.",
-	"tables-closed":     "Tables that this role cannot read (#).",
+	"tables-closed":     "Tables that this role cannot read, or only under row security (#).",
 	"sequences-closed":  "Sequences on which this role lacks SELECT (#)." + askForMonitor,
 	"statements-closed": "Queries: this role may not read @.pg_stat_statements." + askForMonitor,
 	"topic-failed":      "The topic @",

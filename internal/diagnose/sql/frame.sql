@@ -11,7 +11,8 @@ relations AS NOT MATERIALIZED (
   SELECT c.*,
          c.relnamespace::regnamespace::text || '.' || quote_ident(c.relname) AS name,
          (SELECT monitor FROM context)
-           OR has_schema_privilege(c.relnamespace, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') AS visible
+           OR has_schema_privilege(c.relnamespace, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+             AND NOT (c.relrowsecurity AND row_security_active(c.oid)) AS visible
   FROM pg_class c
 ),
 -- OIDs below 16384 are PostgreSQL's own.

@@ -116,7 +116,8 @@ func TestOtherSessionsValuesAreRemoved(t *testing.T) {
 
 func TestWhatTheRoleCannotSeeIsSaid(t *testing.T) {
 	t.Parallel()
-	d := pgtest.New(t, accounts, "CREATE TABLE salaries (id int); CREATE INDEX ON salaries (id); CREATE INDEX ON salaries (id)")
+	d := pgtest.New(t, accounts, "CREATE TABLE salaries (id int); CREATE INDEX ON salaries (id); CREATE INDEX ON salaries (id)",
+		"CREATE TABLE tenants_salaries AS SELECT 1; ALTER TABLE tenants_salaries ENABLE ROW LEVEL SECURITY; ANALYZE")
 	d.Owner.Exec(t, "REVOKE ALL ON salaries FROM "+d.Reader.Role)
 	root := open(t, d.Owner, "BEGIN", "LOCK salaries")
 	start(t, d, "Lock", "SELECT * FROM salaries")
@@ -124,7 +125,7 @@ func TestWhatTheRoleCannotSeeIsSaid(t *testing.T) {
 
 	c.find(t, "", "lock-wait", root.object, "a table that this role cannot read")
 	c.await(t, "", func(d diagnosis) bool { return strings.Contains(d.Text, "Other roles' sessions (2 now)") }).
-		Want(t, "setup --monitor", "Tables that this role cannot read (1)", "lacks SELECT (1)", "the extension is missing")
+		Want(t, "setup --monitor", "Tables that this role cannot read, or only under row security (2)", "lacks SELECT (1)", "the extension is missing")
 	c.diagnose(t, "activity").Want(t, "not everything", "null,null,null]")
 	for _, topic := range topics {
 		c.diagnose(t, topic).WantNone(t, "salaries", d.Owner.Role, "healthy")
