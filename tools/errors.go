@@ -16,7 +16,7 @@ import (
 // outcomeOf classifies a failure for the log, which must not quote its message: that may hold values.
 func outcomeOf(err error) (outcome, sqlState string) {
 	if own, ok := errors.AsType[*db.Error](err); ok {
-		return string(own.Kind), ""
+		return string(own.Kind), own.Code
 	}
 	if raised, ok := errors.AsType[*db.SQLError](err); ok {
 		if raised.Code == db.ReadOnlyViolation {

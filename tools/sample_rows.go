@@ -25,7 +25,13 @@ var sampleRows = builtin{
 		mcp.WithInteger("row_limit", mcp.Description("1 to 500, default 20, or 3 with profile")),
 		mcp.WithBoolean("profile", mcp.Description("Add null share, distinct count, range, commonest values, JSON keys")),
 	},
-	run: runSampleRows,
+	run: func(ctx context.Context, c *call) ([]string, error) {
+		reply, err := runSampleRows(ctx, c)
+		if catalog.MayBeFromDDL(err) { // The columns are looked up a round trip before they are read.
+			return runSampleRows(ctx, c)
+		}
+		return reply, err
+	},
 }
 
 func runSampleRows(ctx context.Context, c *call) ([]string, error) {

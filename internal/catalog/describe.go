@@ -210,11 +210,15 @@ func distinct(names []Name) (tables []Name) {
 	return tables
 }
 
-// unlessChanged drops the errors that PostgreSQL raises when it prints an object that is being dropped.
-func unlessChanged(err error) error {
+// MayBeFromDDL recognises the errors that PostgreSQL raises for an object that has just been dropped or altered.
+func MayBeFromDDL(err error) bool {
 	const internalError, undefinedTable, undefinedColumn, undefinedObject, deadlock = "XX000", "42P01", "42703", "42704", "40P01"
-	if raised, ok := errors.AsType[*db.SQLError](err); ok &&
-		slices.Contains([]string{internalError, undefinedTable, undefinedColumn, undefinedObject, deadlock}, raised.Code) {
+	raised, ok := errors.AsType[*db.SQLError](err)
+	return ok && slices.Contains([]string{internalError, undefinedTable, undefinedColumn, undefinedObject, deadlock}, raised.Code)
+}
+
+func unlessChanged(err error) error {
+	if MayBeFromDDL(err) {
 		return nil
 	}
 	return err

@@ -23,7 +23,11 @@ func connectFailure(err error) error {
 		return failf(Unavailable, "The database is unavailable: %s.", password)
 	}
 	cause := ConnectCause(err)
-	return failf(Unavailable, "The database is unavailable: %s. %s", cause, connectFix(err, cause))
+	failure := &Error{Kind: Unavailable, Message: "The database is unavailable: " + cause + ". " + connectFix(err, cause)}
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		failure.Code = refusal.Code
+	}
+	return failure
 }
 
 // ConnectCause says on one line why a connection failed.

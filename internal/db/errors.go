@@ -44,6 +44,8 @@ type Error struct {
 	Message string
 	// Reported marks a Timeout at which PostgreSQL stopped the statement itself, and so still answers.
 	Reported bool
+	// Code is the SQLSTATE with which PostgreSQL refused a connection.
+	Code string
 }
 
 func (e *Error) Error() string { return e.Message }

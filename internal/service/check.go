@@ -32,7 +32,7 @@ func (s *service) checkConnection(ctx context.Context, one *source.Source) error
 	case err == nil:
 		s.warnOfRights(ctx, one, log)
 		log.Info("connected", "database", connection.Database, "role", connection.Role,
-			"address", connection.Address, "postgresql", connection.Version, "tls", connection.TLS)
+			"address", connection.Address.String(), "postgresql", connection.Version, "tls", connection.TLS)
 	case ctx.Err() == nil:
 		log.Error("not connected; each call tries again", "reason", err)
 	}

@@ -36,6 +36,14 @@ func TestEachNewConnectionTakesTheCurrentPassword(t *testing.T) {
 	}
 }
 
+func TestTheLogTellsARefusedPasswordFromAnOutage(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t)
+	client := servertest.With(d.As(d.Reader.Role, "stale").URL).HTTP(t)
+	client.SQL(t, "SELECT 1").WantError(t, "28P01")
+	client.Server.AwaitLog(t, "sqlstate=28P01")
+}
+
 func TestThePasswordCommandRunsOnceForABurstOfConnections(t *testing.T) {
 	t.Parallel()
 	d := pgtest.New(t)

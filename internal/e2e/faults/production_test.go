@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -61,6 +62,44 @@ func TestACallWaitsBrieflyForALockAndNamesIt(t *testing.T) {
 		reply := connected(t, d.Reader.URL, flag).SQL(t, "SELECT * FROM titles")
 		reply.WantError(t, "waited "+waited, "ACCESS EXCLUSIVE lock on film", "55P03")
 		reply.WantNone(t, "index", "closed")
+	}
+}
+
+func TestALockUnderWhatTheRoleReadsIsNamedToo(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, `CREATE TABLE event (id int) PARTITION BY LIST (id); CREATE TABLE hushed PARTITION OF event DEFAULT;
+		CREATE TABLE hushed_base (); CREATE VIEW front AS TABLE hushed_base`)
+	d.Owner.Exec(t, "REVOKE SELECT ON hushed, hushed_base FROM "+d.Reader.Role)
+	holder, err := pgconn.Connect(t.Context(), d.Owner.URL)
+	servertest.Check(t, err)
+	defer holder.Close(t.Context())
+	servertest.Check(t, holder.Exec(t.Context(), "BEGIN; LOCK hushed, hushed_base").Close())
+
+	client := connected(t, d.Reader.URL, "--lock-timeout=100ms")
+	for table, named := range map[string]string{"event": "a partition of event", "front": "a table that this role cannot read"} {
+		reply := client.SQL(t, "SELECT * FROM "+table)
+		reply.WantError(t, fmt.Sprintf("Process %d holds an ACCESS EXCLUSIVE lock on %s", holder.PID(), named))
+		reply.WantNone(t, "hushed")
+	}
+}
+
+func TestASampleOutlastsAMigrationThatItWaitedFor(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, "CREATE TABLE item AS SELECT 1 AS old")
+	migration, err := pgconn.Connect(t.Context(), d.Owner.URL)
+	servertest.Check(t, err)
+	defer migration.Close(t.Context())
+	client := connected(t, d.Reader.URL, "--lock-timeout=10s")
+	for _, change := range [][2]string{{"ALTER TABLE item RENAME old TO new", `"columns":["new"]`}, {"DROP TABLE item", `Table "item" does not exist`}} {
+		servertest.Check(t, migration.Exec(t.Context(), "BEGIN; "+change[0]).Close())
+		reply := make(chan string)
+		go func() {
+			sample, _ := client.Try(t.Context(), "sample_rows", servertest.Args{"table_name": "item"})
+			reply <- sample.Text
+		}()
+		awaitWaiting(t, d, 1)
+		servertest.Check(t, migration.Exec(t.Context(), "COMMIT").Close())
+		servertest.WantAll(t, <-reply, change[1])
 	}
 }
 
