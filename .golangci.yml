@@ -79,6 +79,7 @@ linters:
             - $gostd
             - github.com/pgreadonly/pgreadonly/internal/connstring
             - github.com/pgreadonly/pgreadonly/internal/jsonstring
+            - github.com/pgreadonly/pgreadonly/internal/lazy
             - github.com/pgreadonly/pgreadonly/internal/param
             - github.com/pgreadonly/pgreadonly/internal/secret
             - github.com/pgreadonly/pgreadonly/sqlguard
