@@ -20,6 +20,8 @@ var (
 	staffRoles = []string{"manager", "mgr", "supervisor", "boss", "reportsto", "rep"}
 	// ownRowRoles refer to another row of the same table.
 	ownRowRoles = []string{"parent", "replyto", "inreplyto", "previous", "prev", "next"}
+	// subordinates name a table whose parents are in another.
+	subordinates = []string{"sub", "child"}
 	// foreignSystems start the name of an ID that belongs to another database.
 	foreignSystems = []string{"external", "ext", "remote", "legacy"}
 	// classifiers name what any table may have a list of its own for.
@@ -58,10 +60,7 @@ func (in *inference) byRole(t *named, column *schema.Column, r reference) *targe
 	var tables []string
 	switch {
 	case slices.Contains(ownRowRoles, r.stem) && len(t.words) > 0 && !in.isPolymorphic(t, r):
-		own := in.targetsOf(t)
-		if at := slices.IndexFunc(own, func(to *target) bool { return to.fits(t, column, r) }); at >= 0 {
-			return own[at]
-		}
+		return in.ownKey(t, column, r)
 	case plays(staffRoles):
 		tables = staffTables
 	case plays(accountRoles):
@@ -75,6 +74,28 @@ func (in *inference) byRole(t *named, column *schema.Column, r reference) *targe
 			if to, decided := in.choose(t, column, reference{marker: byID}, entry{alias: alias, schema: t.Schema, name: name}); decided {
 				return to
 			}
+		}
+	}
+	return nil
+}
+
+// namesOwnRow recognises parent_folder_id in mail_folders, but not in sub_folders, nor in a link between two folders.
+func (in *inference) namesOwnRow(t *named, column *schema.Column, r reference) bool {
+	if r.marker != byID || len(r.words) != 2 || !slices.Contains(ownRowRoles, r.words[0]) || len(t.words) < 2 ||
+		!slices.Contains(singulars(t.words[len(t.words)-1]), r.words[1]) || slices.Contains(subordinates, t.words[len(t.words)-2]) {
+		return false
+	}
+	own := in.ownKey(t, column, r)
+	return own != nil && own.column != column && !slices.ContainsFunc(t.Columns, func(other *schema.Column) bool {
+		o := in.reference(t, other)
+		return other != own.column && o.marker == byID && strings.HasSuffix(o.stem, r.words[1]) && !slices.Contains(ownRowRoles, o.words[0])
+	})
+}
+
+func (in *inference) ownKey(t *named, column *schema.Column, r reference) *target {
+	for _, to := range in.targetsOf(t) {
+		if to.fits(t, column, r) {
+			return to
 		}
 	}
 	return nil

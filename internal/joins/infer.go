@@ -137,6 +137,9 @@ func (in *inference) targetOf(t *named, column *schema.Column) *target {
 	}
 	readings := in.readings(t, column)
 	for _, r := range readings {
+		if in.namesOwnRow(t, column, r) {
+			return in.ownKey(t, column, r)
+		}
 		if to, decided := in.byName(t, column, r); decided {
 			return to
 		}
@@ -213,6 +216,12 @@ func entries(t *named, r reference, name string, whole bool) iter.Seq[entry] {
 func (in *inference) choose(t *named, column *schema.Column, r reference, e entry) (best *target, decided bool) {
 	if len(in.targets[e]) > maxNamesakes {
 		return nil, true
+	}
+	if e.schema == "" {
+		// A table of the column's own schema whose last words are the name rules out the other schemas.
+		if beside, found := in.choose(t, column, r, entry{alias: tailName, schema: t.Schema, name: e.name}); found && (beside == nil || len(beside.table.words) > 1) {
+			return nil, false
+		}
 	}
 	// A key that is only guessed from an abbreviation gives way to one that is declared.
 	declared := e.alias == keyName && len(e.name) > 2 &&

@@ -177,6 +177,19 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			b.sale id* customer_id~b.customer
 			c.product id*
 			c.review id* customer_id`},
+		"a table beside the column before one in another schema": {tables: `
+			files.folders folder_id*
+			files.label id*
+			files.owner id*
+			mail.mail_folders id*
+			mail.imap_label id*
+			mail.coowner id*
+			mail.messages id* folder_id~mail.mail_folders label_id~mail.imap_label spam_folder_id owner_id~files.owner`},
+		"a parent that is named for its own table": {tables: `
+			folders id*
+			mail_folders id* parent_folder_id~mail_folders next_folder_id~mail_folders
+			sub_folders id* parent_folder_id~folders
+			nested_folders id* parent_folder_id~folders child_folder_id~folders`},
 		"tenants and partitions": {tables: `
 			tenants id*
 			projects tenant_id*~tenants id*
