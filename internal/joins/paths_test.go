@@ -217,6 +217,19 @@ func BenchmarkJoinsAroundAHub(b *testing.B) {
 	})
 }
 
+func TestATablesOwnKeyIsNotPolymorphic(t *testing.T) {
+	d := parse(`
+		venue id*
+		ticket ticket_id* ticket_type:text
+		passes pass_id pass_type:text
+		remark id* subject_id subject_type:text`)
+	for name, want := range map[string]int{"ticket": 0, "passes": 0, "remark": 1} {
+		if got := len(d.graph().Polymorphics(d.table("venue"), d.table(name))); got != want {
+			t.Errorf("%s has %d polymorphic references, want %d", name, got, want)
+		}
+	}
+}
+
 func TestFanOutNamesPathsThatMultiplyEachInItsOwnWay(t *testing.T) {
 	d := parse(`
 		guest id*

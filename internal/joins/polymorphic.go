@@ -33,8 +33,12 @@ func (g *Graph) Polymorphics(a, b *schema.Table) (found []Polymorphic) {
 }
 
 func (g *Graph) polymorphicsIn(source, target *schema.Table) (found []Polymorphic) {
-	in, t := newInference(), &named{Table: source}
+	in := newInference()
+	t := in.read(source)
 	for _, id := range source.Columns {
+		if t.isKey(id) || t.PrimaryKey == nil && id == t.Columns[0] && slices.Contains(t.forms, in.reference(t, id).stem) {
+			continue // Beside ticket.ticket_id, ticket_type is a kind of ticket.
+		}
 		holdsID := func(key *schema.Key) bool { return slices.Contains(key.SourceColumns, id.Name) }
 		if kind := in.typeColumn(t, in.reference(t, id)); kind != nil && !slices.ContainsFunc(g.KeysFrom(source), holdsID) {
 			found = append(found, Polymorphic{source, kind, id, target})
