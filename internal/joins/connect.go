@@ -33,7 +33,7 @@ func (g *Graph) Connect(tables []*schema.Table, usable Filter) (bridges []*schem
 					candidates = append(candidates, candidate{links[0], from, to, true})
 				}
 				if best := shortest[0]; best.lookups > 0 {
-					if straighter := r.search(maxBridges+1, func(t *trail) bool { return t.turns < best.turns }); straighter != nil {
+					if straighter := r.search(maxBridges+1, best.isBeatenBy); straighter != nil {
 						candidates = append(candidates, candidate{straighter[0], from, to, false})
 					}
 				}

@@ -22,7 +22,9 @@ type edge struct {
 	Hop
 	// identifying means that the key is part of what its rows are, as in a link table or an order's lines.
 	identifying bool
-	to          int32
+	// audit means that the key only says who wrote the row.
+	audit bool
+	to    int32
 }
 
 // Filter says which keys may be followed. Nil allows all.
@@ -44,8 +46,9 @@ func NewGraph(keys []schema.Key) *Graph {
 	for i := range keys {
 		key := &keys[i]
 		source, target, identifying := node(key.Source), node(key.Target), isIdentifying(key)
-		g.edges[source] = append(g.edges[source], edge{Hop{key, false}, identifying, target})
-		g.edges[target] = append(g.edges[target], edge{Hop{key, true}, identifying, source})
+		audit := slices.ContainsFunc(key.SourceColumns, isAudit)
+		g.edges[source] = append(g.edges[source], edge{Hop{key, false}, identifying, audit, target})
+		g.edges[target] = append(g.edges[target], edge{Hop{key, true}, identifying, audit, source})
 	}
 	return g
 }

@@ -190,6 +190,9 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			mail_folders id* parent_folder_id~mail_folders next_folder_id~mail_folders
 			sub_folders id* parent_folder_id~folders
 			nested_folders id* parent_folder_id~folders child_folder_id~folders`},
+		"who wrote the row": {tables: `
+			users id*
+			notes id* create_uid~users write_uid~users device_uid`},
 		"tenants and partitions": {tables: `
 			tenants id*
 			projects tenant_id*~tenants id*

@@ -30,9 +30,9 @@ type trail struct {
 	previous *trail
 	length   int
 	// turns counts the tables that it enters by a key to them and leaves by another, and lookups those among them
-	// at which it only shares a value.
+	// at which it only shares a value. Passing a user by an audit key counts as a lookup too.
 	turns, lookups, sharedLookup int
-	multiplications              int
+	multiplications, audits      int
 	// doubt ranks trails of one length.
 	doubt int
 }
@@ -40,6 +40,7 @@ type trail struct {
 // What makes a path less likely to be the one that is meant.
 const (
 	doubtLookup    = 16
+	doubtAudit     = 8
 	doubtEmpty     = 8
 	doubtUnrelated = 3
 	doubtInferred  = 1
@@ -54,7 +55,8 @@ type route struct {
 }
 
 // Paths returns the ways from one table to another, best first. One of the shortest is always among them. A longer
-// one is kept if it multiplies no rows, goes through a link table named for both ends, or avoids a shared lookup.
+// one is kept if it multiplies no rows, goes through a link table named for both ends, or avoids a shared lookup
+// or an audit key.
 func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	if from == to {
 		return g.loops(from, usable)
@@ -66,14 +68,18 @@ func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	}
 	best := shortest[0]
 	longer := func(keep func(*trail) bool) []*trail {
-		return slices.DeleteFunc(r.search(min(best.length+maxDetour, MaxHops), keep), func(t *trail) bool { return t.length == best.length })
+		trails := r.search(min(best.length+maxDetour, MaxHops), func(t *trail) bool { return t.audits == 0 && keep(t) })
+		return slices.DeleteFunc(trails, func(t *trail) bool { return t.length == best.length })
 	}
 	withStraighter := func(trails []*trail) []*trail {
 		if len(trails) == 0 || trails[0].lookups == 0 {
 			return trails
 		}
-		straighter := longer(func(t *trail) bool { return t.turns < trails[0].turns })
-		return slices.Concat(straighter[:min(len(straighter), 1)], trails)
+		straighter, room := longer(trails[0].isBeatenBy), 1
+		if trails[0].audits > 0 {
+			room = maxPaths - 1
+		}
+		return slices.Concat(straighter[:min(len(straighter), room)], trails)
 	}
 	found := withStraighter(shortest)
 	if best.length == 1 {
@@ -186,6 +192,9 @@ func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bo
 		if e.Multiplies() {
 			next.multiplications++
 		}
+		if e.audit {
+			next.audits++
+		}
 		if keep(&next) {
 			trails = append(trails, r.weigh(next))
 		}
@@ -197,6 +206,11 @@ func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bo
 func (r route) weigh(t trail) *trail {
 	if before := t.previous; t.turns > before.turns && (!before.isPart() && !t.isPart() || before.isRole() && t.isRole()) {
 		t.lookups, t.sharedLookup, t.doubt = t.lookups+1, before.length, t.doubt+doubtLookup
+	}
+	if t.audit {
+		if t.doubt += doubtAudit; t.Target != r.from && t.Target != r.to {
+			t.lookups++
+		}
 	}
 	if t.Inferred {
 		t.doubt += doubtInferred
@@ -221,6 +235,11 @@ func (e edge) isPart() bool { return e.identifying || isNamedFor(e.Source, e.Tar
 // student to teacher through their user, finds only those who are both.
 func (e edge) isRole() bool {
 	return isUnique(e.Source, e.SourceColumns) && !isNamedFor(e.Source, e.Target)
+}
+
+// isBeatenBy reports whether another trail is straight enough to come before one that has lookups.
+func (t *trail) isBeatenBy(other *trail) bool {
+	return other.audits == 0 && other.turns < max(t.turns, 1)
 }
 
 func (t *trail) visits(node int32) bool {

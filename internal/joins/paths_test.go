@@ -92,6 +92,18 @@ func TestPathsKeepTheShortestAndDropDetours(t *testing.T) {
 			airport id*
 			gate id* airport>airport
 			flight id* origin>airport destination>airport`, "airport", "airport", []string{"flight", "flight"}},
+		"real paths before the shortest, which passes whoever wrote a row": {`
+			firm id*
+			login id* firm>firm
+			article id* created_by>login LastModifiedBy>login
+			sale id* firm>firm write_uid>login
+			sale_line sale>sale article>article
+			quote id* firm>firm
+			quote_line quote>quote article>article`, "firm", "article", []string{"sale sale_line", "quote quote_line", "login"}},
+		"an audit key after another, and on no detour": {`
+			login id*
+			firm id* create_uid>login
+			sale id* create_uid>login seller>login firm>firm`, "sale", "login", []string{"seller", "create_uid"}},
 		"not through a view": {`
 			a id*
 			b id*
