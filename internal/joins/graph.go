@@ -10,6 +10,8 @@ import (
 type Graph struct {
 	nodes map[*schema.Table]int32
 	edges [][]edge
+	// keysOut counts each table's own keys.
+	keysOut map[*schema.Table]int
 }
 
 // Hop follows a key to the table that it refers to or, with Backward, away from it.
@@ -34,7 +36,7 @@ func (f Filter) allows(key *schema.Key) bool { return f == nil || f(key) }
 
 // NewGraph keeps the slice.
 func NewGraph(keys []schema.Key) *Graph {
-	g := &Graph{nodes: map[*schema.Table]int32{}}
+	g := &Graph{nodes: map[*schema.Table]int32{}, keysOut: map[*schema.Table]int{}}
 	node := func(table *schema.Table) int32 {
 		n, known := g.nodes[table]
 		if !known {
@@ -46,6 +48,7 @@ func NewGraph(keys []schema.Key) *Graph {
 	for i := range keys {
 		key := &keys[i]
 		source, target, identifying := node(key.Source), node(key.Target), isIdentifying(key)
+		g.keysOut[key.Source]++
 		audit := slices.ContainsFunc(key.SourceColumns, isAudit)
 		g.edges[source] = append(g.edges[source], edge{Hop{key, false}, identifying, audit, target})
 		g.edges[target] = append(g.edges[target], edge{Hop{key, true}, identifying, audit, source})

@@ -204,7 +204,7 @@ func (r route) extend(trails []*trail, t *trail, limit int, keep func(*trail) bo
 
 // weigh adds the doubt of a trail's last hop.
 func (r route) weigh(t trail) *trail {
-	if before := t.previous; t.turns > before.turns && (!before.isPart() && !t.isPart() || before.isRole() && t.isRole()) {
+	if before := t.previous; t.turns > before.turns && (!r.belongs(before.edge) && !r.belongs(t.edge) || before.isRole() && t.isRole()) {
 		t.lookups, t.sharedLookup, t.doubt = t.lookups+1, before.length, t.doubt+doubtLookup
 	}
 	if t.audit {
@@ -226,6 +226,14 @@ func (r route) weigh(t trail) *trail {
 		}
 	}
 	return &t
+}
+
+// belongs means that the key's rows are parts, or are links with an ID of their own that the route passes through.
+// As a narrow table need not be a link, it counts only towards a table that has keys itself, which a code list has not.
+func (r route) belongs(e edge) bool {
+	const maxLinkColumns = 4 // An ID, two keys and a role.
+	isLink := r.graph.keysOut[e.Source] == 2 && len(e.Source.Columns) <= maxLinkColumns && e.Source != r.from && e.Source != r.to
+	return isLink && r.graph.keysOut[e.Target] > 0 || e.isPart()
 }
 
 // isPart means that the key's rows belong to what they refer to, by their unique key or by their table's name.

@@ -104,6 +104,18 @@ func TestPathsKeepTheShortestAndDropDetours(t *testing.T) {
 			login id*
 			firm id* create_uid>login
 			sale id* create_uid>login seller>login firm>firm`, "sale", "login", []string{"seller", "create_uid"}},
+		"a link with an ID of its own": {`
+			town id*
+			person id* town>town
+			policy id* town>town
+			holder id* person>person policy>policy role:text
+			claim id* policy>policy`, "person", "claim", []string{"holder policy", "town? policy"}},
+		"a link with an ID of its own, from the other end": {`
+			town id*
+			person id* town>town
+			policy id* town>town
+			holder id* person>person policy>policy role:text
+			claim id* policy>policy`, "claim", "person", []string{"policy holder", "policy town?"}},
 		"not through a view": {`
 			a id*
 			b id*
