@@ -10,8 +10,9 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/joins"
 )
 
-// maxPolymorphic bounds the notes on the polymorphic references between two tables.
-const maxPolymorphic = 2
+// maxPolymorphic bounds the notes on the polymorphic references between two tables, and maxOtherBridges the tables
+// named for the paths that are left out.
+const maxPolymorphic, maxOtherBridges = 2, 8
 
 // Described is the reply of describe_table.
 type Described struct {
@@ -191,6 +192,17 @@ func writeJoin(from string, join catalog.Join) DescribedJoin {
 	}
 	if join.Paths == nil {
 		written.Note = fmt.Sprintf("No foreign-key path of up to %d joins from %s, declared or inferred.", joins.MaxHops, from)
+	}
+	var others []string
+	for i, table := range join.OtherBridges {
+		if i == maxOtherBridges {
+			others = append(others, fmt.Sprintf("and %d more", len(join.OtherBridges)-i))
+			break
+		}
+		others = append(others, table.SQL)
+	}
+	if others != nil {
+		written.Note = "Other paths as short go through " + strings.Join(others, ", ") + "."
 	}
 	return written
 }

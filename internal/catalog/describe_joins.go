@@ -12,6 +12,8 @@ import (
 type Join struct {
 	To    string
 	Paths []Path
+	// OtherBridges holds the tables on the shortest paths for which there was no room.
+	OtherBridges []*schema.Table
 	// Polymorphic holds the references that may also join the two, unless a key does so directly.
 	Polymorphic []joins.Polymorphic
 }
@@ -39,9 +41,10 @@ type relation struct {
 	model, own *schema.Table
 	inferred   []*schema.Key
 	// paths lead here from the first table.
-	paths       []joins.Path
-	polymorphic []joins.Polymorphic
-	codes       *codeRead
+	paths        []joins.Path
+	otherBridges []*schema.Table
+	polymorphic  []joins.Polymorphic
+	codes        *codeRead
 }
 
 // model returns the table whose keys a relation has: its own, or for a partition its root.
@@ -69,6 +72,7 @@ func (d *describer) relate() *relations {
 		t.inferred = slices.DeleteFunc(d.index.graph.KeysFrom(t.model), func(key *schema.Key) bool { return !key.Inferred })
 		if first := r.tables[0].model; i > 0 && first != nil {
 			t.paths = d.index.graph.Paths(first, t.model, d.keys.holds)
+			t.otherBridges = d.index.graph.OtherBridges(t.paths, d.keys.holds)
 			if first != t.model && (t.paths == nil || len(t.paths[0].Hops) > 1) {
 				t.polymorphic = d.index.graph.Polymorphics(first, t.model)
 			}
@@ -137,7 +141,7 @@ func (r *relations) addTo(reply *Described, check *keyCheck) bool {
 				return false
 			}
 		}
-		join.Polymorphic = t.polymorphic
+		join.OtherBridges, join.Polymorphic = t.otherBridges, t.polymorphic
 		reply.Joins = append(reply.Joins, join)
 	}
 	for _, path := range joins.FanOut(best) {

@@ -82,6 +82,19 @@ func TestTheShortestPathIsNotCrowdedOutByALog(t *testing.T) {
 	}
 }
 
+func TestTheBridgesOfPathsThatAreLeftOutAreNamed(t *testing.T) {
+	tables := `CREATE TABLE rider (id int PRIMARY KEY); CREATE TABLE course (id int PRIMARY KEY);
+		CREATE TABLE heat (id int PRIMARY KEY, course int REFERENCES course); CREATE TABLE bike (rider int REFERENCES rider);`
+	for n := range 13 {
+		tables += fmt.Sprintf("CREATE TABLE t%d (rider int REFERENCES rider, heat int REFERENCES heat);", n)
+	}
+	_, client := serve(t, tables)
+	const want = "Other paths as short go through t3, t4, t5, t6, t7, t8, t9, t10, and 2 more."
+	if join := describe(t, client, "rider, course").Joins[0]; len(join.Paths) != 3 || join.Note != want {
+		t.Errorf("got %+v", join)
+	}
+}
+
 func TestJoinsThatMultiplyEachOtherAreToBeAggregatedApart(t *testing.T) {
 	_, client := serve(t, `CREATE TABLE guest (id int PRIMARY KEY); CREATE TABLE room (id int PRIMARY KEY);
 		CREATE TABLE stay (id int PRIMARY KEY, guest int REFERENCES guest, room int REFERENCES room);
