@@ -266,8 +266,8 @@ func (in *inference) acceptsUnmarked(t *named, r reference, e entry, to *target)
 	for _, form := range to.table.forms {
 		spelledOut += in.idColumns[place{t.Schema, form}]
 	}
-	if e.name == r.stem && slices.Contains(to.table.forms, to.stem) {
-		spelledOut-- // The target's own key does not count against its bare name.
+	if slices.Contains(to.table.forms, to.stem) {
+		spelledOut-- // The target's own key does not count against its name.
 	}
 	return spelledOut <= 0 && to.table != t && !slices.Contains(quantities, r.words[0]) && !in.refersTo(to.table, to.column, t.forms) &&
 		(family(to.column) != "text" || to.table.PrimaryKey != nil)

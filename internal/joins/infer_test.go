@@ -92,7 +92,7 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			transfer transferid* fromwarehouseid~warehouse warehouseid_to~warehouse paid verify_warehouse
 			party_warehouses party_warehouseid* partyid~party
 			opstamp opstampid* stampid
-			label labelid* stampid
+			label labelid* stampid warehouseid~warehouse
 			xxclient xxclntid* xxclntname:text xxclntcity:text xxclntzip:text
 			xxvisit xxvsid* xxvsclntid~xxclient xxvsday:date xxvsnote:text`},
 		"a shared primary key": {tables: `
@@ -193,6 +193,9 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 		"who wrote the row": {tables: `
 			users id*
 			notes id* create_uid~users write_uid~users device_uid`},
+		"a role before the table's name": {tables: `
+			course course_id:text*
+			pupil pupil_id:text* enrolled_in_course:text~course`},
 		"tenants and partitions": {tables: `
 			tenants id*
 			projects tenant_id*~tenants id*
