@@ -196,6 +196,10 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 		"a role before the table's name": {tables: `
 			course course_id:text*
 			pupil pupil_id:text* enrolled_in_course:text~course`},
+		"a second ID that is named for its table": {tables: `
+			shops id* shop_feed_id! mall_feed_id!
+			shop_hours id* shop_feed_id!~shops/shop_feed_id mall_feed_id
+			moves id* from_shop_feed_id~shops/shop_feed_id`},
 		"tenants and partitions": {tables: `
 			tenants id*
 			projects tenant_id*~tenants id*

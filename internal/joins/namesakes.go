@@ -26,8 +26,10 @@ func (in *inference) registerNamesakes(t *named) {
 		in.file(entry{alias: columnName, schema: t.Schema, name: r.stem}, &target{t, column, r, scope, true})
 	}
 	for _, unique := range t.Unique {
-		if column := t.Column(unique[0]); len(unique) == 1 && column != nil && isNaturalKey(column, in.reference(t, column)) {
-			file(column)
+		if column := t.Column(unique[0]); len(unique) == 1 && column != nil {
+			if r := in.reference(t, column); isNaturalKey(column, r) || t.hasOtherID(r) {
+				file(column)
+			}
 		}
 	}
 	line := slices.IndexFunc(t.Columns, func(column *schema.Column) bool {
@@ -54,6 +56,11 @@ func isNaturalKey(column *schema.Column, r reference) bool {
 		return slices.Contains(identifiers, last) && family(column) != ""
 	}
 	return (r.marker == byCode || r.marker == byNumber) && family(column) == "text" && !slices.Contains(contacts, last)
+}
+
+// hasOtherID recognises an ID that starts with its table's name, such as shop_feed_id in shops.
+func (t *named) hasOtherID(r reference) bool {
+	return r.marker == byID && len(r.words) > len(t.words) && slices.Contains(t.forms, strings.Join(r.words[:len(t.words)], ""))
 }
 
 // isNamedAfter reports whether a table's name is that of a column's subject and one more word, as cust_file is for
