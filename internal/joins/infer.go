@@ -209,6 +209,7 @@ func entries(t *named, r reference, name string, whole bool) iter.Seq[entry] {
 		look(marked && whole, borrowedName, t.Schema, "")
 		look(marked && whole, tailName, t.Schema, "")
 		look(whole || telling, columnName, t.Schema, "")
+		look(marked && whole, nestedName, t.Schema, "")
 	}
 }
 

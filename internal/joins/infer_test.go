@@ -200,6 +200,14 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			shops id* shop_feed_id! mall_feed_id!
 			shop_hours id* shop_feed_id!~shops/shop_feed_id mall_feed_id
 			moves id* from_shop_feed_id~shops/shop_feed_id`},
+		"a parent that is named like its table": {tables: `
+			depot_bin id* bin_id~depot_bin
+			depot_count id* bin_id~depot_bin user_id~auth_user
+			depot_user id* user_id~auth_user
+			auth_user id*
+			auth_group id*
+			team_player id* team_id player_id
+			team_fine id* player_id`},
 		"tenants and partitions": {tables: `
 			tenants id*
 			projects tenant_id*~tenants id*

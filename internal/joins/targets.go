@@ -46,6 +46,8 @@ const (
 	tailName
 	// columnName is sku for a unique products.sku, and cust for cust_file.cust_no: only the column's name is repeated.
 	columnName
+	// nestedName is bin for depot_bin, though it has a bin_id: if nothing else has that name, that is its parent.
+	nestedName
 )
 
 // entry is a name by which targets are found. Its schema is "" for a search of them all.
@@ -137,11 +139,15 @@ func (in *inference) register(to *target) {
 	for i := 1; i < len(t.words); i++ {
 		prefix := strings.Join(t.words[:i], "")
 		rest := singulars(t.forms[0][len(prefix):])
+		isModule := in.prefixes[place{t.Schema, prefix}] > 1 && in.tableNames[place{t.Schema, prefix}] == nil
 		if in.refersTo(t, to.column, rest) {
+			if isModule && !in.refersTo(t, to.column, singulars(prefix)) {
+				file(nestedName, "", rest...)
+			}
 			continue // project_users.user_id shows that its rows are not users.
 		}
 		file(siblingName, prefix, rest...)
-		if place := (place{t.Schema, prefix}); in.prefixes[place] > 1 && in.tableNames[place] == nil {
+		if isModule {
 			file(unprefixedName, "", rest...)
 		}
 		file(tailName, "", rest...)
