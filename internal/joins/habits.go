@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/schema"
-	"github.com/pgreadonly/pgreadonly/internal/words"
 )
 
 // These are the habits of applications and their frameworks, in which a column does not name its table.
@@ -29,6 +28,8 @@ var (
 	foreignSystems = []string{"external", "ext", "remote", "legacy"}
 	// classifiers name what any table may have a list of its own for.
 	classifiers = []string{"status", "state", "type", "kind"}
+	// pairEndings are the last letters of two columns that make a pair.
+	pairEndings = []string{"01", "12", "ab", "AB"}
 	// quantities start the name of a figure.
 	quantities     = []string{"total", "num", "n", "number", "count", "min", "max", "avg", "sum", "is", "has"}
 	commonKeyNames = []string{"id", "key", "code", "name", "number", "no", "uuid", "version", "date", "day", "year", "type", "value"}
@@ -113,15 +114,30 @@ func (in *inference) ownKey(t *named, column *schema.Column, r reference) *targe
 	return nil
 }
 
-// implicitLinkEnds gives the tables that the columns A and B refer to in Prisma's _CategoryToPost.
-func implicitLinkEnds(t *named) map[string]string {
-	if len(t.Columns) != 2 || !strings.HasPrefix(t.Name, "_") {
-		return nil
+// linkEnds gives the tables that a link's columns refer to where only their order tells: A and B in Prisma's
+// _CategoryToPost, or item1 and item2 in x_book_shelf.
+func (in *inference) linkEnds(t *named) map[*schema.Column]string {
+	for i := 1; i < len(t.Columns); i++ {
+		a, b := t.Columns[i-1], t.Columns[i]
+		if end := len(a.Name) - 1; len(b.Name) != len(a.Name) || a.Name[:end] != b.Name[:end] || !slices.Contains(pairEndings, a.Name[end:]+b.Name[end:]) {
+			continue
+		}
+		isEnd := func(name string) bool {
+			return in.tableNames[place{t.Schema, name}] != nil &&
+				!slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return slices.Contains(singulars(name), in.reference(t, c).stem) })
+		}
+		for start := range 2 {
+			for cut := start + 1; cut < len(t.words); cut++ {
+				first, rest := strings.Join(t.words[start:cut], ""), t.words[cut:]
+				if rest[0] == "to" {
+					rest = rest[1:]
+				}
+				if second := strings.Join(rest, ""); isEnd(first) && isEnd(second) {
+					return map[*schema.Column]string{a: first, b: second}
+				}
+			}
+		}
+		break
 	}
-	all := words.Split(t.Name)
-	to := slices.Index(all, "to")
-	if to < 0 {
-		return nil
-	}
-	return map[string]string{"A": strings.Join(all[:to], ""), "B": strings.Join(all[to+1:], "")}
+	return nil
 }

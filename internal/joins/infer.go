@@ -45,6 +45,12 @@ func Infer(tables []*schema.Table, declared []schema.Key) []schema.Key {
 		}
 	}
 	for _, t := range all {
+		t.ends = in.linkEnds(t)
+		for _, name := range t.ends {
+			in.wanted[name] = true
+		}
+	}
+	for _, t := range all {
 		if (t.Kind != "view" || t.Stored) && len(t.words) > 0 {
 			for _, to := range in.targetsOf(t) {
 				in.register(to)
@@ -76,9 +82,6 @@ func (in *inference) read(table *schema.Table) *named {
 		if r := in.reference(t, column); r.marker == byID {
 			in.idColumns[place{t.Schema, r.stem}]++
 		}
-	}
-	for _, name := range implicitLinkEnds(t) {
-		in.wanted[name] = true
 	}
 	return t
 }
@@ -131,10 +134,6 @@ func (in *inference) keysOf(t *named, declared []*schema.Key) (keys []schema.Key
 }
 
 func (in *inference) targetOf(t *named, column *schema.Column) *target {
-	if name, ok := implicitLinkEnds(t)[column.Name]; ok {
-		to, _ := in.choose(t, column, reference{marker: byID}, entry{alias: tableName, schema: t.Schema, name: name})
-		return to
-	}
 	readings := in.readings(t, column)
 	for _, r := range readings {
 		if in.namesOwnRow(t, column, r) {
@@ -143,6 +142,10 @@ func (in *inference) targetOf(t *named, column *schema.Column) *target {
 		if to, decided := in.byName(t, column, r); decided {
 			return to
 		}
+	}
+	if name, ok := t.ends[column]; ok {
+		to, _ := in.choose(t, column, reference{marker: byID}, entry{alias: tableName, schema: t.Schema, name: name})
+		return to
 	}
 	if readings == nil {
 		return nil

@@ -15,6 +15,8 @@ type named struct {
 	forms []string
 	// prefix starts the name of every column.
 	prefix string
+	// ends names the tables of a link whose columns do not.
+	ends map[*schema.Column]string
 }
 
 // target is a column that identifies a row, by itself or within its scope.
