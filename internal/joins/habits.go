@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,9 +18,6 @@ var (
 		"reviewer", "approver", "editor", "actor", "follower", "followee", "followed", "following", "friend", "inviter",
 	}
 	staffRoles = []string{"manager", "mgr", "supervisor", "boss", "reportsto", "rep"}
-	// auditVerbs and auditActors make up the name of a column that says who wrote the row.
-	auditVerbs  = []string{"create", "created", "inserted", "write", "update", "updated", "modified", "changed", "edited", "deleted"}
-	auditActors = []string{"by", "uid", "user"}
 	// ownRowRoles refer to another row of the same table.
 	ownRowRoles = []string{"parent", "replyto", "inreplyto", "previous", "prev", "next"}
 	// subordinates name a table whose parents are in another.
@@ -35,17 +33,11 @@ var (
 	commonKeyNames = []string{"id", "key", "code", "name", "number", "no", "uuid", "version", "date", "day", "year", "type", "value"}
 )
 
+// isAudit recognises a column that says who wrote the row, such as create_uid or LastModifiedBy.
+var isAudit = regexp.MustCompile(`(?i)^(last_?)?(created?|inserted|write|updated?|modified|changed|edited|deleted)_?(by|uid|user|by_?user)(_?id)?$`).MatchString
+
 func pointsElsewhere(r reference) bool {
 	return len(r.words) > 1 && slices.Contains(foreignSystems, r.words[0])
-}
-
-// isAudit recognises create_uid, LastModifiedBy and updatedbyid.
-func isAudit(column string) bool {
-	name := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(column, "_", "")), "last")
-	return slices.ContainsFunc(auditVerbs, func(verb string) bool {
-		rest, ok := strings.CutPrefix(name, verb)
-		return ok && slices.ContainsFunc(auditActors, func(actor string) bool { return strings.HasPrefix(rest, actor) })
-	})
 }
 
 // belongsElsewhere recognises a list that serves another table, as ticket_statuses does when seen from orders. The

@@ -192,7 +192,7 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			nested_folders id* parent_folder_id~folders child_folder_id~folders`},
 		"who wrote the row": {tables: `
 			users id*
-			notes id* create_uid~users write_uid~users device_uid`},
+			notes id* create_uid~users write_uid~users device_uid write_bytes`},
 		"a role before the table's name": {tables: `
 			course course_id:text*
 			pupil pupil_id:text* enrolled_in_course:text~course`},
