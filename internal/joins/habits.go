@@ -20,6 +20,8 @@ var (
 	staffRoles = []string{"manager", "mgr", "supervisor", "boss", "reportsto", "rep"}
 	// ownRowRoles refer to another row of the same table.
 	ownRowRoles = []string{"parent", "replyto", "inreplyto", "previous", "prev", "next"}
+	// prepositions make a role of several words, as in belongs_to_team.
+	prepositions = []string{"to", "of", "in", "for", "from", "by", "at"}
 	// subordinates name a table whose parents are in another.
 	subordinates = []string{"sub", "child"}
 	// foreignSystems start the name of an ID that belongs to another database.

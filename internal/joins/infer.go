@@ -270,8 +270,9 @@ func (in *inference) acceptsUnmarked(t *named, r reference, e entry, to *target)
 	for _, form := range to.table.forms {
 		spelledOut += in.idColumns[place{t.Schema, form}]
 	}
-	if slices.Contains(to.table.forms, to.stem) {
-		spelledOut-- // The target's own key does not count against its name.
+	isRole := len(r.words) <= 2 || slices.ContainsFunc(r.words, func(word string) bool { return slices.Contains(prepositions, word) })
+	if (e.name == r.stem || isRole) && slices.Contains(to.table.forms, to.stem) {
+		spelledOut-- // The target's own key does not count against its name, bare or after a role.
 	}
 	return spelledOut <= 0 && to.table != t && !slices.Contains(quantities, r.words[0]) && !in.refersTo(to.table, to.column, t.forms) &&
 		(family(to.column) != "text" || to.table.PrimaryKey != nil)

@@ -195,7 +195,7 @@ func TestInferFollowsNamingHabits(t *testing.T) {
 			notes id* create_uid~users write_uid~users device_uid write_bytes`},
 		"a role before the table's name": {tables: `
 			course course_id:text*
-			pupil pupil_id:text* enrolled_in_course:text~course`},
+			pupil pupil_id:text* enrolled_in_course:text~course first_course:text~course font_size_course:text`},
 		"a second ID that is named for its table": {tables: `
 			shops id* shop_feed_id! mall_feed_id!
 			shop_hours id* shop_feed_id!~shops/shop_feed_id mall_feed_id
