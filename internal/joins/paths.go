@@ -44,6 +44,7 @@ const (
 	doubtEmpty     = 8
 	doubtUnrelated = 3
 	doubtInferred  = 1
+	doubtNoPart    = 1
 )
 
 // route is a search between two tables.
@@ -97,7 +98,8 @@ func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	return paths
 }
 
-// OtherBridges returns the tables that lie on a shortest way between the ends of the paths, and on none of them.
+// OtherBridges returns the tables that lie on a shortest way between the ends of the paths, and on none of
+// them. It follows no audit key.
 func (g *Graph) OtherBridges(paths []Path, usable Filter) (others []*schema.Table) {
 	if len(paths) < maxPaths {
 		return nil
@@ -108,10 +110,13 @@ func (g *Graph) OtherBridges(paths []Path, usable Filter) (others []*schema.Tabl
 			offered[hop.To()] = true
 		}
 	}
-	distances, seen := g.distances(hops[len(hops)-1].To(), len(hops), usable), map[int32]bool{}
+	meant := func(key *schema.Key) bool {
+		return usable.allows(key) && !slices.ContainsFunc(key.SourceColumns, isAudit)
+	}
+	distances, seen := g.distances(hops[len(hops)-1].To(), len(hops), meant), map[int32]bool{}
 	for queue := []int32{g.nodes[hops[0].From()]}; len(queue) > 0; queue = queue[1:] {
 		for _, e := range g.edges[queue[0]] {
-			if left := distances[e.to]; left > 1 && left < distances[queue[0]] && !seen[e.to] && !e.audit && canBridge(e.To()) && usable.allows(e.Key) {
+			if left := distances[e.to]; left > 1 && left < distances[queue[0]] && !seen[e.to] && canBridge(e.To()) && meant(e.Key) {
 				if seen[e.to], queue = true, append(queue, e.to); !offered[e.To()] {
 					others = append(others, e.To())
 				}
@@ -235,6 +240,9 @@ func (r route) weigh(t trail) *trail {
 		if t.doubt += doubtAudit; t.Target != r.from && t.Target != r.to {
 			t.lookups++
 		}
+	}
+	if t.Backward && t.length > 1 && !t.isPart() {
+		t.doubt += doubtNoPart
 	}
 	if t.Inferred {
 		t.doubt += doubtInferred

@@ -116,6 +116,12 @@ func TestPathsKeepTheShortestAndDropDetours(t *testing.T) {
 			policy id* town>town
 			holder id* person>person policy>policy role:text
 			claim id* policy>policy`, "claim", "person", []string{"policy holder", "policy town?"}},
+		"lines through their own document": {`
+			firm id*
+			article id*
+			branch id* firm>firm
+			sale id* firm>firm
+			sale_line branch>branch sale>sale article>article`, "firm", "article", []string{"sale sale_line", "branch sale_line"}},
 		"not through a view": {`
 			a id*
 			b id*
