@@ -98,34 +98,6 @@ func (g *Graph) Paths(from, to *schema.Table, usable Filter) []Path {
 	return paths
 }
 
-// OtherBridges returns the tables that lie on a shortest way between the ends of the paths, and on none of
-// them. It follows no audit key.
-func (g *Graph) OtherBridges(paths []Path, usable Filter) (others []*schema.Table) {
-	if len(paths) < maxPaths {
-		return nil
-	}
-	hops, offered := paths[0].Hops, map[*schema.Table]bool{}
-	for _, path := range paths {
-		for _, hop := range path.Hops {
-			offered[hop.To()] = true
-		}
-	}
-	meant := func(key *schema.Key) bool {
-		return usable.allows(key) && !slices.ContainsFunc(key.SourceColumns, isAudit)
-	}
-	distances, seen := g.distances(hops[len(hops)-1].To(), len(hops), meant), map[int32]bool{}
-	for queue := []int32{g.nodes[hops[0].From()]}; len(queue) > 0; queue = queue[1:] {
-		for _, e := range g.edges[queue[0]] {
-			if left := distances[e.to]; left > 1 && left < distances[queue[0]] && !seen[e.to] && canBridge(e.To()) && meant(e.Key) {
-				if seen[e.to], queue = true, append(queue, e.to); !offered[e.To()] {
-					others = append(others, e.To())
-				}
-			}
-		}
-	}
-	return others
-}
-
 // loops returns the ways from a table to itself, each in both directions: its own keys, and then its link tables. Any
 // other table with two keys to it counts only where there are neither.
 func (g *Graph) loops(table *schema.Table, usable Filter) []Path {
