@@ -83,12 +83,11 @@ func TestTheShortestPathIsNotCrowdedOutByALog(t *testing.T) {
 }
 
 func TestTheBridgesOfPathsThatAreLeftOutAreNamed(t *testing.T) {
-	tables := `CREATE TABLE rider (id int PRIMARY KEY); CREATE TABLE course (id int PRIMARY KEY);
-		CREATE TABLE heat (id int PRIMARY KEY, course int REFERENCES course); CREATE TABLE bike (rider int REFERENCES rider);`
-	for n := range 13 {
-		tables += fmt.Sprintf("CREATE TABLE t%d (rider int REFERENCES rider, heat int REFERENCES heat);", n)
-	}
-	_, client := serve(t, tables)
+	_, client := serve(t, `CREATE TABLE rider (id int PRIMARY KEY); CREATE TABLE course (id int PRIMARY KEY);
+		CREATE TABLE heat (id int PRIMARY KEY, course int REFERENCES course); CREATE TABLE bike (rider int REFERENCES rider);
+		DO $$ BEGIN FOR n IN 0..12 LOOP
+			EXECUTE format('CREATE TABLE t%s (rider int REFERENCES rider, heat int REFERENCES heat)', n);
+		END LOOP; END $$`)
 	const want = "Other paths as short go through t3, t4, t5, t6, t7, t8, t9, t10, and 2 more."
 	if join := describe(t, client, "rider, course").Joins[0]; len(join.Paths) != 3 || join.Note != want {
 		t.Errorf("got %+v", join)
