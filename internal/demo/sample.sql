@@ -8,7 +8,7 @@ SET LOCAL timezone = 'UTC';
 -- Stands in for random(): a number from 0 to bound - 1 that depends only on the arguments.
 CREATE FUNCTION pg_temp.pick(purpose text, n bigint, bound integer) RETURNS integer
 LANGUAGE sql IMMUTABLE
-RETURN ('x' || left(encode(sha256(convert_to(purpose || n, 'UTF8')), 'hex'), 7))::bit(28)::integer % bound;
+AS $$ SELECT ('x' || left(encode(sha256(convert_to(purpose || n, 'UTF8')), 'hex'), 7))::bit(28)::integer % bound $$;
 
 -- The shop.
 

@@ -33,7 +33,9 @@ func TestThroughPgBouncerEveryToolWorksAndEveryGuardHolds(t *testing.T) {
 	awaitIdle(t, d)
 
 	// PgBouncer's next server connection has none of the first one's state.
-	d.Admin.Exec(t, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = '"+d.Owner.Role+"'")
+	servertest.Eventually(t, "the backends have ended", func() bool {
+		return d.Admin.Value(t, "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE usename = '"+d.Owner.Role+"'") == "0"
+	})
 	wantAllTools(t, c)
 	wantContained(t, c)
 }

@@ -98,6 +98,10 @@ func TestTLS(t *testing.T) {
 		}
 	})
 	t.Run("a server that requires it is named as the cause", func(t *testing.T) {
-		wantFixNamed(t, d.Owner.URL, d.Owner.Password, "no encryption", "sslmode=require")
+		cause := "no encryption"
+		if !d.HasVersion(t, 14) {
+			cause = "SSL off"
+		}
+		wantFixNamed(t, d.Owner.URL, d.Owner.Password, cause, "sslmode=require")
 	})
 }

@@ -19,6 +19,9 @@ func runStatements(t *testing.T, d *pgtest.Database) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if !d.HasVersion(t, 14) { // Its numeric has no infinity.
+		lines = bytes.ReplaceAll(lines, []byte("Infinity'::numeric"), []byte("Infinity'::float8"))
+	}
 	before := dump(t, d)
 	program := servertest.With(d.Owner.URL)
 	for _, client := range []*servertest.Client{program.HTTP(t), program.Stdio(t)} {

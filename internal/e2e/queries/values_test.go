@@ -103,7 +103,11 @@ func TestTheRolesSettingsDoNotChangeValues(t *testing.T) {
 
 func TestNumbersThatAClientWouldRoundAreStrings(t *testing.T) {
 	t.Parallel()
-	client := servertest.With(pgtest.New(t).Reader.URL).HTTP(t)
+	d := pgtest.New(t)
+	client := servertest.With(d.Reader.URL).HTTP(t)
+	if d.HasVersion(t, 14) {
+		client.SQL(t, "SELECT '-Infinity'::numeric").WantRows(t, `[["-Infinity"]]`)
+	}
 	tiny := "0." + strings.Repeat("0", 399) + "1"
 	for number, want := range map[string]string{
 		"-999999999999999":          "-999999999999999",
@@ -116,7 +120,7 @@ func TestNumbersThatAClientWouldRoundAreStrings(t *testing.T) {
 		"1000000000000000.00":       `"1000000000000000.00"`,
 		"3.3333333333333333":        `"3.3333333333333333"`,
 		tiny:                        `"` + tiny + `"`,
-		"'-Infinity'::numeric":      `"-Infinity"`,
+		"'NaN'::numeric":            `"NaN"`,
 		"'-0'::float8":              "-0",
 	} {
 		client.SQL(t, "SELECT "+number).WantRows(t, "[["+want+"]]")
@@ -155,7 +159,7 @@ func TestAGenericPlanRunsWithPlaceholders(t *testing.T) {
 	d := pgtest.New(t, "CREATE TABLE t (id int PRIMARY KEY, name text)")
 	client := servertest.With(d.Reader.URL).HTTP(t)
 	reply := client.SQL(t, "EXPLAIN (GENERIC_PLAN) SELECT * FROM t WHERE id = $1 AND name = $2")
-	if d.Admin.Value(t, "SELECT current_setting('server_version_num')::int >= 160000") == "t" {
+	if d.HasVersion(t, 16) {
 		reply.Want(t, "(id = $1)", "$2")
 		client.SQL(t, "EXPLAIN (GENERIC_PLAN) SELECT nme FROM t WHERE id = $1").WantError(t, "column 31: nme")
 	} else {

@@ -75,7 +75,7 @@ func TestNoWayRoundRowSecurityIsOpened(t *testing.T) {
 		CREATE TABLE app.base (a int); CREATE TABLE app.middle () INHERITS (app.base); CREATE TABLE app.leaf () INHERITS (app.middle);
 		ALTER TABLE app.middle ENABLE ROW LEVEL SECURITY`)
 	open, closed := "app.doc app.middle", "app.doc_1 doc_1a app.docs app.stored app.part app.base app.leaf app.doc_2"
-	if hasVersion(t, d, 15) {
+	if d.HasVersion(t, 15) {
 		d.Owner.Exec(t, `CREATE VIEW app.mine WITH (security_invoker = on) AS TABLE app.doc; CREATE VIEW app.over_mine AS TABLE app.mine;
 			CREATE MATERIALIZED VIEW app.stored_mine AS TABLE app.over_mine`)
 		open, closed = open+" app.mine app.over_mine", closed+" app.stored_mine"

@@ -1,7 +1,6 @@
 package setup_test
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -123,12 +122,7 @@ func wantDenied(t *testing.T, login pgtest.Login, statements ...string) {
 
 func needVersion(t *testing.T, d *pgtest.Database, major int) {
 	t.Helper()
-	if !hasVersion(t, d, major) {
+	if !d.HasVersion(t, major) {
 		t.Skipf("this needs PostgreSQL %d", major)
 	}
-}
-
-func hasVersion(t *testing.T, d *pgtest.Database, major int) bool {
-	t.Helper()
-	return d.Admin.Value(t, fmt.Sprintf("SELECT current_setting('server_version_num')::int >= %d0000", major)) == "t"
 }

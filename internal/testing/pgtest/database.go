@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -87,6 +88,12 @@ func (d *Database) NewRole(t testing.TB, suffix, options string) Login {
 	login := d.As(d.Name+"_"+suffix, rand.Text())
 	d.server.Exec(t, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s' %s", login.Role, login.Password, options))
 	return login
+}
+
+// HasVersion reports whether the server is of that major version or a later one.
+func (d *Database) HasVersion(t testing.TB, major int) bool {
+	t.Helper()
+	return d.Admin.Value(t, "SELECT current_setting('server_version_num')::int / 10000 >= "+strconv.Itoa(major)) == "t"
 }
 
 // As returns an existing role's way into the database.
