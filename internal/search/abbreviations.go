@@ -8,18 +8,18 @@ import (
 const vowels = "aeiou"
 
 // abbreviations returns the words that are a term's first consonants, as trn is of transaction, or a contraction of it.
-func (x *Index) abbreviations(t term) (found []likeness) {
+func (r *ranker) abbreviations(t term) (found []likeness) {
 	// Where tbl is in one name it is in all.
 	if t.word[0] >= utf8.RuneSelf || t.stem == "tabl" {
 		return nil
 	}
 	skeleton := consonants(t.word)
-	for at, _ := x.find(t.word[:1]); at < len(x.starts) && x.word(at)[0] == t.word[0]; at++ {
-		word := x.word(at)
+	for at, _ := r.find(t.word[:1]); at < len(r.starts) && r.word(at)[0] == t.word[0]; at++ {
+		word := r.word(at)
 		if len(word) < minAbbreviation || len(word) >= len(t.word) || strings.HasPrefix(t.word, word) {
 			continue
 		}
-		if (strings.HasPrefix(skeleton, word) || contracts(word, t)) && x.isIn(inColumn, at) {
+		if (strings.HasPrefix(skeleton, word) || contracts(word, t)) && r.isIn(inColumn, at) {
 			found = append(found, likeness{at, shortened, 1})
 		}
 	}

@@ -93,6 +93,13 @@ func TestWhoBringsThePeopleThatATableRefersTo(t *testing.T) {
 	}
 }
 
+func TestANameInAnotherSchemaHidesNoOtherWordInThisOne(t *testing.T) {
+	f := build("a.vendors id", "a.packages id", "b.suppliers id", "b.pkg id")
+	f.query.Schema = "b"
+	f.wantFirst(t, "vendors", "b.suppliers")
+	f.wantFirst(t, "packages", "b.pkg")
+}
+
 func TestSortingIsNotAnOrder(t *testing.T) {
 	f := build("orders id", "height id", "shelf id height")
 	f.wantFirst(t, "List them by height in descending order", "height")

@@ -49,9 +49,9 @@ func synonymsOf(t term) (others []term) {
 }
 
 // synonyms returns the vocabulary's other words for a term.
-func (x *Index) synonyms(t term) (found []likeness) {
+func (r *ranker) synonyms(t term) (found []likeness) {
 	for _, other := range synonymsOf(t) {
-		for _, like := range x.resembling(other) {
+		for _, like := range r.resembling(other) {
 			found = append(found, likeness{like.word, synonymous, 1})
 		}
 	}

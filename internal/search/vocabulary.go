@@ -41,7 +41,7 @@ func (x *Index) find(word string) (at int, found bool) {
 }
 
 // resembling returns the words that a term may mean.
-func (x *Index) resembling(t term) (found []likeness) {
+func (r *ranker) resembling(t term) (found []likeness) {
 	// Every form of a word starts with this: cit for city, whose stem is citi.
 	root := t.stem
 	for !strings.HasPrefix(t.word, root) || len(root) > minAbbreviation && strings.HasSuffix(root, "i") {
@@ -49,14 +49,14 @@ func (x *Index) resembling(t term) (found []likeness) {
 	}
 	if len(root) < minAbbreviation || isNumber(root) || t.weight < 1 && isUnspaced(root) {
 		for _, form := range slices.Compact([]string{t.word, t.stem, t.stem + "s"}) {
-			if at, ok := x.find(form); ok {
+			if at, ok := r.find(form); ok {
 				found = append(found, likeness{at, 1, 1})
 			}
 		}
 		return found
 	}
-	for _, at := range x.holding(root) {
-		if word := x.word(at); strings.HasPrefix(word, root) && words.Stem(word) == t.stem {
+	for _, at := range r.holding(root) {
+		if word := r.word(at); strings.HasPrefix(word, root) && words.Stem(word) == t.stem {
 			found = append(found, likeness{at, 1, 1})
 		} else if length := insideLength(word, t, root); length > 0 && t.weight == 1 {
 			part := float64(length) / float64(len(word))
@@ -64,22 +64,22 @@ func (x *Index) resembling(t term) (found []likeness) {
 		}
 	}
 	if t.weight == 1 && !isUnspaced(root) {
-		x.preferExact(t, found)
-		if !x.hasForm(inName, found) {
-			found = append(found, x.abbreviations(t)...)
+		r.preferExact(t, found)
+		if !r.hasForm(inName, found) {
+			found = append(found, r.abbreviations(t)...)
 		}
-		if !x.hasForm(inColumn, found) {
-			found = append(found, x.synonyms(t)...)
+		if !r.hasForm(inColumn, found) {
+			found = append(found, r.synonyms(t)...)
 		}
-		found = append(found, x.ends(t)...)
+		found = append(found, r.ends(t)...)
 	}
 	return found
 }
 
 // preferExact weakens the words that only share the term's stem, if a table is named with the term itself.
-func (x *Index) preferExact(t term, found []likeness) {
-	isExact := func(like likeness) bool { return slices.Contains(t.numberless, withoutNumber(x.word(like.word))) }
-	if !slices.ContainsFunc(found, func(like likeness) bool { return isExact(like) && x.isIn(inName, like.word) }) {
+func (r *ranker) preferExact(t term, found []likeness) {
+	isExact := func(like likeness) bool { return slices.Contains(t.numberless, withoutNumber(r.word(like.word))) }
+	if !slices.ContainsFunc(found, func(like likeness) bool { return isExact(like) && r.isIn(inName, like.word) }) {
 		return
 	}
 	for i, like := range found {
@@ -89,16 +89,13 @@ func (x *Index) preferExact(t term, found []likeness) {
 	}
 }
 
-func (x *Index) hasForm(where place, found []likeness) bool {
-	return slices.ContainsFunc(found, func(like likeness) bool { return like.strength == 1 && x.isIn(where, like.word) })
+func (r *ranker) hasForm(where place, found []likeness) bool {
+	return slices.ContainsFunc(found, func(like likeness) bool { return like.strength == 1 && r.isIn(where, like.word) })
 }
 
-// isIn reports whether a word is in that place or a better one, outside the system's tables.
-func (x *Index) isIn(where place, word int) bool {
-	return slices.ContainsFunc(x.postings[word], func(p posting) bool {
-		table := x.table(p.document())
-		return p.place() <= where && (table == nil || !table.Internal)
-	})
+// isIn reports whether a word is in that place or a better one, in what is searched.
+func (r *ranker) isIn(where place, word int) bool {
+	return slices.ContainsFunc(r.postings[word], func(p posting) bool { return p.place() <= where && r.inScope(p.document()) })
 }
 
 // holding returns the words that hold a text.
