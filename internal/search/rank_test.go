@@ -100,6 +100,19 @@ func TestANameInAnotherSchemaHidesNoOtherWordInThisOne(t *testing.T) {
 	f.wantFirst(t, "packages", "b.pkg")
 }
 
+func TestAWordFindsTheValueThatItIsDerivedFrom(t *testing.T) {
+	f := build("port id land=Brazil|Norway|China|Chile|Hungary|Austria|Australia|Iran|Peru|Peruvian")
+	for word, want := range map[string]string{
+		"Brazilian": "[{land [Brazil]}]", "Norwegian": "[{land [Norway]}]", "chinese": "[{land [China]}]",
+		"Hungarian": "[{land [Hungary]}]", "Austrian": "[{land [Austria]}]", "Peruvian": "[{land [Peruvian]}]", "Iraqi": "[]",
+	} {
+		ranking := f.rank(t, "Which ports are "+word+"?")
+		if got := fmt.Sprint(ranking.Mentioned(f.query.Values[ranking.Matches[0].Table])); got != want {
+			t.Errorf("%s mentions %s, want %s", word, got, want)
+		}
+	}
+}
+
 func TestSortingIsNotAnOrder(t *testing.T) {
 	f := build("orders id", "height id", "shelf id height")
 	f.wantFirst(t, "List them by height in descending order", "height")

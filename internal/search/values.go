@@ -218,9 +218,31 @@ func mentionsIn(sets []*Values, q Question, named []bool) (mentions []mention) {
 	return mentions
 }
 
+// origins returns a few values that a word may be derived from, as Italian is from Italy: it starts with nearly all of each.
+func origins(sets []*Values, word string) (found []mention) {
+	const minStart, maxEnding = 4, 2
+	for _, v := range sets {
+		for i, e := range v.entries {
+			value := v.value(i)
+			start := max(minStart, len(value)-maxEnding)
+			if start <= min(len(value), len(word)) && strings.EqualFold(value[:start], word[:start]) && len(found) < maxPartial {
+				found = append(found, mention{column: v.columns[e.column], value: value})
+			}
+		}
+	}
+	return found
+}
+
 // Mentioned returns those of a table's values that the question mentions.
 func (r Ranking) Mentioned(sets []*Values) (columns []ColumnValues) {
-	for _, m := range mentionsIn(sets, r.question, r.named) {
+	mentions := mentionsIn(sets, r.question, r.named)
+	sought := 0
+	for i, t := range r.question.terms {
+		if t.unusual && sought < maxPhrases && !slices.ContainsFunc(mentions, func(m mention) bool { return slices.Contains(m.terms, i) }) {
+			mentions, sought = append(mentions, origins(sets, t.word)...), sought+1
+		}
+	}
+	for _, m := range mentions {
 		at := slices.IndexFunc(columns, func(c ColumnValues) bool { return c.Column == m.column })
 		if at < 0 {
 			at, columns = len(columns), append(columns, ColumnValues{Column: m.column})
