@@ -69,7 +69,9 @@ func (r *ranker) gather(ctx context.Context) error {
 		for _, h := range valued[i] {
 			strengths[h.document] = max(strengths[h.document], h.worth)
 		}
-		if found := len(likenesses[i])+len(valued[i]) > 0 && r.record(t.weight, strengths); !found && t.weight == 1 {
+		if found := len(likenesses[i])+len(valued[i]) > 0 && r.record(t.weight, strengths); found {
+			terms[i].hits = r.hits[len(r.hits)-1]
+		} else if t.weight == 1 {
 			r.missing = append(r.missing, t)
 		}
 	}

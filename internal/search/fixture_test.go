@@ -15,7 +15,7 @@ type fixture struct {
 	query search.Query
 }
 
-// build takes tables as "schema.name column column>target column=value|value", with ~ for a space in a value.
+// build takes tables as "schema.name column number# column>target column=value|value", with ~ for a space in a value.
 // A target must come earlier, and is referred to by its first column.
 func build(definitions ...string) fixture {
 	database, values, byName := &schema.Database{}, map[*schema.Table][]*search.Values{}, map[string]*schema.Table{}
@@ -29,7 +29,11 @@ func build(definitions ...string) fixture {
 		for _, field := range fields[1:] {
 			field, stored, hasValues := strings.Cut(strings.ReplaceAll(field, "~", " "), "=")
 			name, target, isKey := strings.Cut(field, ">")
-			table.Columns = append(table.Columns, &schema.Column{Name: name})
+			column := &schema.Column{Name: strings.TrimSuffix(name, "#")}
+			if isKey || column.Name != name {
+				column.Base = "integer"
+			}
+			table.Columns = append(table.Columns, column)
 			if isKey {
 				to := byName[target]
 				database.Keys = append(database.Keys, schema.Key{Source: table, Target: to, SourceColumns: []string{name}, TargetColumns: to.PrimaryKey})

@@ -78,14 +78,18 @@ func (r *ranker) choose(ctx context.Context, matching []document) (picks []pick,
 			}
 		}
 	}
+	return ranked(picks), best
+}
+
+// ranked keeps the best picks, each document once.
+func ranked(picks []pick) (distinct []pick) {
 	slices.SortStableFunc(picks, func(a, b pick) int { return Compare(a.Match, b.Match) })
-	var distinct []pick
 	for _, p := range picks {
 		if len(distinct) < maxPicks && !holds(distinct, p.document) {
 			distinct = append(distinct, p)
 		}
 	}
-	return distinct, best
+	return distinct
 }
 
 func holds(picks []pick, doc document) bool {

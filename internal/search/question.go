@@ -39,6 +39,8 @@ type term struct {
 	hashes []uint64
 	// halves holds, for an unusual word, each way to read it as two.
 	halves [][2]term
+	// hits are its documents in the database that is being searched.
+	hits []hit
 }
 
 const (

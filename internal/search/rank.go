@@ -91,10 +91,7 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 	}
 	matching := r.matching()
 	picks, score := r.choose(ctx, matching)
-	if query.Question.asksWho {
-		picks = r.withPeople(picks)
-	}
-	picks = r.withBridges(picks)
+	picks = r.withBridges(r.withShared(r.withImplied(picks)))
 	picked := make(map[document]bool, len(picks))
 	for _, p := range picks {
 		picked[p.document] = true

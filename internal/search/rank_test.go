@@ -93,6 +93,30 @@ func TestWhoBringsThePeopleThatATableRefersTo(t *testing.T) {
 	}
 }
 
+func TestAnOpenWordBringsTheFiguresWithinTwoKeys(t *testing.T) {
+	f := build("farm id name=Hilltop", "field id f>farm", "season id", "harvest id tons# f>field s>season", "fence id f>field",
+		"other.survey id yield#")
+	for question, want := range map[string]string{
+		"How much did Hilltop produce?":  "farm field harvest season",
+		"Hilltop output":                 "farm field harvest season",
+		"What was the yield of Hilltop?": "farm field harvest season",
+		"Is there a farm named Hilltop?": "farm field",
+	} {
+		got := slices.DeleteFunc(names(f.rank(t, question).Matches), func(name string) bool { return name == "other.survey" })
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("%q finds %v, want %s", question, got, want)
+		}
+	}
+}
+
+func TestWhatSeveralMatchesReferToComesAlong(t *testing.T) {
+	f := build("port.crew id", "boat id", "judge id", "heat id knots b>boat j>judge", "final id knots b>boat")
+	got := names(f.rank(t, "Which crew has the most knots?").Matches)
+	if !slices.Contains(got, "boat") || slices.Contains(got, "judge") {
+		t.Errorf("found %v", got)
+	}
+}
+
 func TestANameInAnotherSchemaHidesNoOtherWordInThisOne(t *testing.T) {
 	f := build("a.vendors id", "a.packages id", "b.suppliers id", "b.pkg id")
 	f.query.Schema = "b"
