@@ -29,7 +29,9 @@ func (r *ranker) abbreviations(t term) (found []likeness) {
 // contracts reports whether a word is the term's start, some later consonants and its last letter, as dept, qty and whse are.
 func contracts(word string, t term) bool {
 	body, last := word[:len(word)-1], word[len(word)-1:]
-	if !strings.HasPrefix(t.word, body[:1+strings.LastIndexAny(body, vowels)]) {
+	start := body[:1+strings.LastIndexAny(body, vowels)]
+	// Half of two vowels makes another word, as set is beside seat.
+	if after, ok := strings.CutPrefix(t.word, start); !ok || start != "" && strings.IndexAny(after, vowels) == 0 {
 		return false
 	}
 	rest, has := t.word, false

@@ -65,10 +65,10 @@ func TestNamesAreFoundInOtherSpellings(t *testing.T) {
 }
 
 func TestAbbreviationsAreFound(t *testing.T) {
-	f := build("pkg_mst id", "bldg id", "apt id", "trn id", "prjlead id", "cart id", "invoice id", "invc id")
+	f := build("pkg_mst id", "bldg id", "apt id", "trn id", "prjlead id", "cart id", "invoice id", "invc id", "cost id")
 	for question, want := range map[string]string{
 		"packages": "pkg_mst", "buildings": "bldg", "apartments": "apt", "transactions": "trn", "project leads": "prjlead",
-		"chariots": "", "invoices": "invoice",
+		"chariots": "", "coasts": "", "invoices": "invoice",
 	} {
 		if got := strings.Join(names(f.rank(t, question).Matches), " "); got != want {
 			t.Errorf("%q finds %q, want %q", question, got, want)
