@@ -3,40 +3,38 @@ package search
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
 const (
-	// What a table is worth if it holds the people or the figures that may be asked for, and if others only refer to it.
+	// What a table is worth if it holds the figures that may be asked for, and if others only refer to it.
 	asImplied, asReferred = 0.14, 0.1
 	// perReferrer is what a table gains from each match after the first that refers to it.
 	perReferrer = 0.07
 	maxImplied  = 3
 )
 
-// personalColumns are how the names of columns that tell people apart end, without separators.
-var personalColumns = strings.Fields("firstname lastname fullname surname username email")
-
 var numberTypes = []string{"smallint", "integer", "bigint", "numeric", "real", "double precision", "money"}
 
-// withImplied adds tables that no word names: for "who" the people that the needed ones refer to, and for a word that
-// those leave open, such as "spent", the figures that are recorded about them, with what those refer to.
-func (r *ranker) withImplied(picks []pick) []pick {
+// withFigures adds, for a word that the needed tables leave open, such as "spent", the figures that are recorded about
+// them, with what those refer to.
+func (r *ranker) withFigures(picks []pick) []pick {
 	needed := slices.DeleteFunc(slices.Clone(picks), func(p pick) bool { return !p.Needed || !p.joined })
-	if r.Question.asksWho {
-		picks = append(picks, r.withinTwoKeys(needed, outward, holdsPeople)...)
-	}
 	if r.leavesOpen(needed) {
-		figures := r.withinTwoKeys(needed, inward, r.holdsFigures)
+		figures := r.figuresAbout(needed)
 		picks = slices.Concat(picks, figures, r.across(figures, outward, asReferred))
 	}
 	return ranked(picks)
 }
 
-// withShared adds the tables that several matches refer to, whichever neighbourhoods those are from.
-func (r *ranker) withShared(picks []pick) []pick {
+// withReferred adds the tables that several matches refer to, whichever neighbourhoods those are from. For a sentence,
+// what any table of the best neighbourhood refers to comes last, since a link is of no use without its other end.
+func (r *ranker) withReferred(picks []pick) []pick {
+	if len(picks) > 0 && !r.Question.keywords {
+		best := slices.DeleteFunc(slices.Clone(picks), func(p pick) bool { return p.seed != picks[0].seed || !p.joined })
+		picks = append(picks, r.across(best, outward, minShown)...)
+	}
 	matches := slices.DeleteFunc(slices.Clone(picks), func(p pick) bool { return r.total[p.document] == 0 || p.Score < perReferrer })
 	earlier := map[document]float64{}
 	for _, p := range r.across(matches, outward, 0) {
@@ -59,12 +57,11 @@ func (r *ranker) leavesOpen(picks []pick) bool {
 	return false
 }
 
-// withinTwoKeys returns the largest few of the wanted tables. Two keys lead from a loan to a member who is a user, and
-// from a customer to the lines of an order.
-func (r *ranker) withinTwoKeys(from []pick, end keyEnd, wanted func(*schema.Table) bool) (found []pick) {
-	near := ranked(r.across(from, end, asImplied))
-	for _, p := range append(near, r.across(near, end, asImplied)...) {
-		if !holds(from, p.document) && wanted(r.table(p.document)) {
+// figuresAbout returns the largest few tables with figures within two keys, as an order's lines are from its customer.
+func (r *ranker) figuresAbout(from []pick) (found []pick) {
+	near := ranked(r.across(from, inward, asImplied))
+	for _, p := range append(near, r.across(near, inward, asImplied)...) {
+		if !holds(from, p.document) && r.holdsFigures(r.table(p.document)) {
 			found = append(found, p)
 		}
 	}
@@ -89,13 +86,6 @@ func (r *ranker) across(from []pick, end keyEnd, score float64) (found []pick) {
 		}
 	}
 	return found
-}
-
-func holdsPeople(table *schema.Table) bool {
-	return slices.ContainsFunc(table.Columns, func(column *schema.Column) bool {
-		name := strings.Join(tokens(column.Name), "")
-		return slices.ContainsFunc(personalColumns, func(end string) bool { return strings.HasSuffix(name, end) })
-	})
 }
 
 // holdsFigures reports whether a table has a number that is in no key.

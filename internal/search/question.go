@@ -16,8 +16,6 @@ type Question struct {
 	terms []term
 	// keywords means a list of things to find, not a sentence.
 	keywords bool
-	// asksWho means that the answer is a person.
-	asksWho bool
 	// phrases are its runs of words that are written as a value would be.
 	phrases []string
 	// plain has its other words, as they are written.
@@ -71,7 +69,6 @@ func Parse(text string) Question {
 			q.plain = append(q.plain, field)
 		}
 		for _, word := range words.Split(field) {
-			q.asksWho = q.asksWho || word == "whom" || sentenceStart && (word == "who" || word == "whose")
 			switch {
 			case strings.HasPrefix(word, "order") && isSorting(fields, i):
 				q.merge(word, weakWeight, false)

@@ -91,7 +91,7 @@ func (x *Index) Rank(ctx context.Context, query Query) (Ranking, error) {
 	}
 	matching := r.matching()
 	picks, score := r.choose(ctx, matching)
-	picks = r.withBridges(r.withShared(r.withImplied(picks)))
+	picks = r.withBridges(r.withReferred(r.withFigures(picks)))
 	picked := make(map[document]bool, len(picks))
 	for _, p := range picks {
 		picked[p.document] = true

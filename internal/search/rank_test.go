@@ -83,9 +83,9 @@ func TestAWordBeatsOneThatOnlySharesItsStem(t *testing.T) {
 	f.wantFirst(t, "How many were trained?", "training")
 }
 
-func TestWhoBringsThePeopleThatATableRefersTo(t *testing.T) {
+func TestASentenceBringsWhatItsTablesReferTo(t *testing.T) {
 	f := build("login id last_name", "badge id l>login", "door id", "swipe id b>badge d>door", "visitor id last_name")
-	for question, want := range map[string]bool{"Who made the most swipes?": true, "Which day had the most swipes?": false} {
+	for question, want := range map[string]bool{"Who made the most swipes?": true, "swipes": false} {
 		got := names(f.rank(t, question).Matches)
 		if slices.Contains(got, "login") != want || slices.Contains(got, "visitor") {
 			t.Errorf("%q finds %v", question, got)
