@@ -19,9 +19,9 @@ FROM (
                                 OPERATOR(pg_catalog.*) 1000)::bigint END),
            -- SET ROLE applies none of them, and a policy may read one. Those that our own work relies on stay as they are.
            pg_catalog.count(CASE
-             WHEN name OPERATOR(pg_catalog.~) ('^(role|session_authorization|(default_)?transaction_.*|\w*_timeout|application_name|client_encoding|'
+             WHEN name OPERATOR(pg_catalog.~) ('^(role|session_authorization|(default_)?transaction_.*|\w*_timeout|temp_file_limit|application_name|client_encoding|'
                'standard_conforming_strings|datestyle|intervalstyle|bytea_output|extra_float_digits|pgreadonly\..*)$') THEN NULL
-             -- Only a superuser may change some. One that is not listed is the application's own if it has a dot.
+             -- Only a superuser may change some, and pg_settings is slow to say which. One that is not listed is the application's own if it has a dot.
              WHEN name OPERATOR(pg_catalog.=) 'search_path' OR coalesce(
                (SELECT context OPERATOR(pg_catalog.=) 'user' FROM pg_catalog.pg_settings p WHERE pg_catalog.lower(p.name) OPERATOR(pg_catalog.=) settings.name),
                name OPERATOR(pg_catalog.~~) '%.%') THEN pg_catalog.set_config(name, value, true) END)
