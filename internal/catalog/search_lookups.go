@@ -24,7 +24,7 @@ func indexLookup(table *schema.Table, column *schema.Column, phrases []string) s
 	from := fmt.Sprintf(`pg_catalog.unnest($1::pg_catalog.text[]) AS phrases (phrase), LATERAL (
 		SELECT t.%[2]s FROM %[1]s t WHERE t.%[2]s OPERATOR(pg_catalog.>=) phrases.phrase ORDER BY 1 LIMIT 1) AS found (value)`,
 		table.Qualified, column.SQL())
-	read := probeValues(valuesSQL([]string{"found.value"}, len(phrases), from), db.Array(phrases))
+	read := probeValues(valuesSQL([]string{"found.value"}, len(phrases), from), db.Array(phrases)).of(table)
 	return sampleRead{valueRead: read, table: table, columns: []*schema.Column{column}}
 }
 
@@ -41,7 +41,7 @@ func scanLookup(table *schema.Table, columns []*schema.Column, rows int, phrases
 	from := fmt.Sprintf(`(SELECT %s FROM %s LIMIT %d) scanned
 		WHERE pg_catalog.lower(%s) OPERATOR(pg_catalog.~~) ANY ($1::pg_catalog.text[])`,
 		strings.Join(names, ", "), table.Qualified, rows, "pg_catalog.concat_ws('|', "+strings.Join(starts, ", ")+")")
-	read := probeValues(valuesSQL(textsOf(columns), maxScanMatches, from), db.Array(patterns))
+	read := probeValues(valuesSQL(textsOf(columns), maxScanMatches, from), db.Array(patterns)).of(table)
 	return sampleRead{valueRead: read, table: table, columns: columns}
 }
 

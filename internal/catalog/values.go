@@ -55,6 +55,14 @@ func probeValues(sql string, args ...[]byte) *valueRead {
 	return r
 }
 
+// of says which relation of the index is read. Whether a table is a view need not be asked again.
+func (r *valueRead) of(table *schema.Table) *valueRead {
+	if r.reads != nil && strings.HasSuffix(table.Kind, "table") && !table.Internal {
+		r.reads[0] = r.reads[0].OfTable()
+	}
+	return r
+}
+
 func (r *valueRead) failed() bool { return r.found == nil }
 
 // rows returns how many rows were read.
@@ -121,7 +129,7 @@ func (c Catalog) sampleValues(table *schema.Table, maxRows int) sampleRead {
 		s.limit /= 2
 		from = append(from, fmt.Sprintf("%s TABLESAMPLE pg_catalog.system (%g) REPEATABLE (0)", table.Qualified, 90*float64(s.limit)/float64(table.Rows)))
 	}
-	s.valueRead = probeValues(valuesSQL(textsOf(s.columns), s.limit, from...))
+	s.valueRead = probeValues(valuesSQL(textsOf(s.columns), s.limit, from...)).of(table)
 	return s
 }
 

@@ -13,8 +13,14 @@ import (
 // Read is one of this program's own queries, and where its rows go.
 type Read struct {
 	step
-	// statement is set for a read of users' tables, which is guarded like a caller's query.
-	statement sqlguard.Statement
+	// subject is set for a read of users' tables, which is guarded like a caller's query.
+	subject subject
+}
+
+// OfTable spares a read the check for views, where the catalog has just said that it names a table.
+func (r Read) OfTable() Read {
+	r.subject.names = nil
+	return r
 }
 
 // Into reads every row of a constant query on pg_catalog into structs, column by field in order.
@@ -30,7 +36,7 @@ func Each[T any](use func(T), statement sqlguard.Statement, args ...[]byte) Read
 // Select is Into for a query on users' tables that this program put together and that bounds its own rows. It is
 // parsed with the role's search path.
 func Select[T any](rows *[]T, statement sqlguard.Statement, args ...[]byte) Read {
-	return Read{step{sql: statement.Text(), args: args, onUserData: true, read: collect(rows)}, statement}
+	return Read{step{sql: statement.Text(), args: args, onUserData: true, read: collect(rows)}, subjectOf(statement)}
 }
 
 // Probe is Select for what a call can do without. It waits for no lock, shares a second or so with the other probes of
@@ -103,7 +109,7 @@ func (s *Session) FetchQualified(ctx context.Context, reads ...Read) error {
 func requiredOf(reads []Read) (subjects []subject) {
 	for _, read := range reads {
 		if read.onUserData && !read.optional {
-			subjects = append(subjects, subjectOf(read.statement))
+			subjects = append(subjects, read.subject)
 		}
 	}
 	return subjects
@@ -116,7 +122,7 @@ func (s *Session) stepsOf(reads []Read) []step {
 		case !read.onUserData:
 			own = append(own, read.step)
 		case !read.optional:
-			others = slices.Concat(others, []step{withoutJIT}, s.guard(subjectOf(read.statement)), []step{read.step}, s.checkIdentity())
+			others = slices.Concat(others, []step{withoutJIT}, s.guard(read.subject), []step{read.step}, s.checkIdentity())
 		default:
 			others = append(others, s.probeSteps(read)...)
 		}
@@ -132,11 +138,10 @@ func (s *Session) stepsOf(reads []Read) []step {
 
 // probeSteps leaves out a probe of a catalog that the guard refuses.
 func (s *Session) probeSteps(probe Read) []step {
-	subject := subjectOf(probe.statement)
-	if subject.namesClosedCatalog() {
+	if probe.subject.namesClosedCatalog() {
 		return nil
 	}
-	steps := slices.Concat([]step{probeLimits}, s.guard(subject), []step{probe.step})
+	steps := slices.Concat([]step{probeLimits}, s.guard(probe.subject), []step{probe.step})
 	for i := range steps {
 		steps[i].optional = true
 	}

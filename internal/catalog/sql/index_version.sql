@@ -16,7 +16,7 @@ SELECT snapshot, CASE WHEN snapshot = $1 THEN $2 ELSE (
     FROM (
       -- The cast keeps this from going through an index, which takes twice as long.
       SELECT xmin FROM pg_catalog.pg_class WHERE oid::bigint >= 16384 AND relpersistence <> 't'
-      UNION ALL SELECT xmin FROM pg_catalog.pg_constraint WHERE oid >= 16384 AND contype = 'f'
+      UNION ALL SELECT xmin FROM pg_catalog.pg_constraint WHERE contype = 'f'
       UNION ALL SELECT xmin FROM pg_catalog.pg_description WHERE objoid >= 16384
       UNION ALL SELECT xmin FROM pg_catalog.pg_rewrite WHERE oid >= 16384
       UNION ALL SELECT xmin FROM pg_catalog.pg_proc WHERE oid >= 16384) changed
