@@ -36,7 +36,7 @@ type storedColumn struct {
 
 func newHiding(filter secret.Filter, statement sqlguard.Statement, names []string) *hiding {
 	h := &hiding{filter: filter, names: names, lineage: statement.Lineage()}
-	looksSecret := func(name string) bool { return secret.Looks(name, "text") }
+	looksSecret := func(name string) bool { return secret.Looks(name, "text") || name == statistics }
 	h.readsColumns = h.lineage.ReadsUnnamedColumns() || slices.ContainsFunc(names, looksSecret) || slices.ContainsFunc(h.lineage.Keys(), looksSecret) ||
 		slices.ContainsFunc(filter.Shown, func(name []string) bool { return len(name) > 1 })
 	return h
@@ -70,6 +70,8 @@ func (h *hiding) follow() {
 	}
 	h.trace = h.lineage.Trace(columns, tables, func(name string) bool { return isColumn[name] })
 }
+
+const statistics = "pg_stats"
 
 // statisticsValues are the columns of pg_stats and its kin that hold values of the column which a row is about.
 // They look secret, and show only where the row is about an ordinary column.
@@ -119,11 +121,15 @@ func hideIf(condition bool) substitute {
 	return nil
 }
 
-// statisticsSubstitute goes by the row's attname, and hides every value if the result has none.
+// statisticsSubstitute goes by the row's attname, and hides every value if the result has none. That of an index's
+// expression, such as lower, does not tell which column is in it.
 func (h *hiding) statisticsSubstitute(fields []pgconn.FieldDescription) substitute {
 	at := slices.IndexFunc(fields, func(f pgconn.FieldDescription) bool { return f.Name == "attname" })
 	return func(value []byte, row [][]byte) ([]byte, replacement) {
-		if at < 0 || h.filter.Hides("", "", string(row[at]), "text") || credentialColumns[string(row[at])] {
+		isExpression := func(c storedColumn) bool {
+			return c.Table == statistics && c.TableOID == 0 && c.Name == string(row[at])
+		}
+		if at < 0 || h.filter.Hides("", "", string(row[at]), "text") || credentialColumns[string(row[at])] || slices.ContainsFunc(h.columns, isExpression) {
 			return hide(value, row)
 		}
 		return nil, kept

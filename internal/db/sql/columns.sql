@@ -14,6 +14,11 @@ FROM unnest((SELECT $1::name[])) AS named, LATERAL (
     UNION ALL
     SELECT name, type FROM unnest(proargnames, proallargtypes, proargmodes) AS argument (name, type, mode)
     WHERE mode IN ('o', 'b', 't') AND name <> '') a
+  UNION ALL
+  -- For pg_stats, also the names by which it knows the expressions of indexes.
+  SELECT DISTINCT 0::oid, 'pg_catalog'::regnamespace::oid, true, 0::smallint, attname::text, atttypid
+  FROM pg_catalog.pg_index JOIN pg_catalog.pg_attribute ON attrelid = indexrelid AND indkey[attnum - 1] = 0
+  WHERE named = 'pg_stats' AND indexprs IS NOT NULL
   OFFSET 0) AS found (relation, namespace, is_visible, attnum, attname, atttypid),
   LATERAL (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = namespace OFFSET 0) n
 WHERE is_visible OR n.nspname = ANY ($1)

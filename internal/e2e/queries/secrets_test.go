@@ -58,6 +58,17 @@ func TestNoWayOfSelectingASecretColumnShowsIt(t *testing.T) {
 	}
 }
 
+func TestTheStatisticsOfAnIndexedExpressionAreHidden(t *testing.T) {
+	t.Parallel()
+	d := pgtest.New(t, accounts, `CREATE INDEX ON account (upper("passwordHash")); ANALYZE`)
+	client := servertest.With(d.Owner.URL).HTTP(t)
+	for _, columns := range []string{"*", "attname, most_common_vals"} {
+		reply := client.SQL(t, "SELECT "+columns+" FROM pg_stats WHERE schemaname = 'public'")
+		reply.Want(t, `"upper"`)
+		reply.WantNone(t, "S3CRET")
+	}
+}
+
 func TestWhatOnlyTellsAboutASecretColumnShows(t *testing.T) {
 	t.Parallel()
 	client := servertest.With(pgtest.New(t, accounts).Reader.URL).HTTP(t)
