@@ -59,6 +59,9 @@ func Launch(ctx context.Context, binaries Binaries, settings ...string) (*Cluste
 		return nil, err
 	}
 	if err = c.initialize(ctx); err == nil {
+		c.Port, err = FreePort() // Another program may have taken the first one while initdb ran.
+	}
+	if err == nil {
 		err = c.Start(ctx, settings...)
 	}
 	if err != nil {

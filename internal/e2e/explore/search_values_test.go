@@ -158,7 +158,7 @@ func TestAWarmSearchTakesOneRoundTripUntilSomethingIsCommitted(t *testing.T) {
 
 func TestARareCodeThatIsAskedForShowsBesideTheCommonOnes(t *testing.T) {
 	_, client := serve(t, `CREATE TABLE booking AS
-		SELECT CASE WHEN n = 59000 THEN 'Voided' WHEN n % 2 = 0 THEN 'Held' ELSE 'Paid' END AS state FROM generate_series(1, 60000) n`)
+		SELECT CASE WHEN n = 59000 THEN 'Voided' WHEN n % 2 = 0 THEN 'Held' ELSE 'Paid' END AS state FROM generate_series(1, 60000) n; ANALYZE`)
 	find(t, client, "Which bookings are Voided?").Want(t, `"state":["Held","Paid","Voided"]`)
 	find(t, client, "How many voids did we have?").Want(t, `"state":["Held","Paid","Voided"]`)
 	find(t, client, "Which bookings have lapsed?").WantNone(t, "may still be stored")
