@@ -8,6 +8,7 @@ import (
 	"github.com/pgreadonly/pgreadonly/internal/catalog"
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/joins"
+	"github.com/pgreadonly/pgreadonly/internal/schema"
 )
 
 // maxPolymorphic bounds the notes on the polymorphic references between two tables, and maxOtherBridges the tables
@@ -193,16 +194,8 @@ func writeJoin(from string, join catalog.Join) DescribedJoin {
 	if join.Paths == nil {
 		written.Note = fmt.Sprintf("No foreign-key path of up to %d joins from %s, declared or inferred.", joins.MaxHops, from)
 	}
-	var others []string
-	for i, table := range join.OtherBridges {
-		if i == maxOtherBridges {
-			others = append(others, fmt.Sprintf("and %d more", len(join.OtherBridges)-i))
-			break
-		}
-		others = append(others, table.SQL)
-	}
-	if others != nil {
-		written.Note = "Other paths as short go through " + strings.Join(others, ", ") + "."
+	if join.OtherBridges != nil {
+		written.Note = "Other paths as short go through " + enumerate(join.OtherBridges, maxOtherBridges, func(t *schema.Table) string { return t.SQL }) + "."
 	}
 	return written
 }

@@ -9,7 +9,6 @@ import (
 	"embed"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
@@ -102,7 +101,7 @@ func (r reader) fetch(ctx context.Context, steps []step) ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		args = append([][]byte{db.Integer(int64(r.maxOfKind)), db.Text(strconv.FormatBool(r.details))}, args...)
+		args = append([][]byte{db.Integer(int64(r.maxOfKind)), db.Boolean(r.details)}, args...)
 		reads[i] = db.Into(&results[i], statement, args...)
 	}
 	if err := r.session.Fetch(ctx, reads...); err != nil {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net"
 	"slices"
-	"strconv"
 
 	"github.com/pgreadonly/pgreadonly/internal/db"
 	"github.com/pgreadonly/pgreadonly/internal/source"
@@ -99,7 +98,7 @@ func (a *auditor) queries(names ...string) examination {
 func (a *auditor) arguments() [][]byte { return arguments(a.callers, a.Diagnostics) }
 
 func arguments(roles []string, flag bool) [][]byte {
-	return [][]byte{db.Array(roles), db.Text(strconv.FormatBool(flag))}
+	return [][]byte{db.Array(roles), db.Boolean(flag)}
 }
 
 // findCallers fills a.callers, and returns a hit for each mapped role that the login cannot become.
